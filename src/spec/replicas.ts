@@ -1,0 +1,14 @@
+import type { Replica, WorkerSpec } from "./types.ts";
+
+export function replicasOf(worker: WorkerSpec): Replica[] {
+  return Array.from({ length: worker.replicas }, (_, offset) => ({
+    name: replicaName(worker.name, offset + 1),
+    index: offset + 1,
+    worker,
+  }));
+}
+
+/** The first replica has no suffix, so that scaling renames nothing. */
+export function replicaName(base: string, index: number): string {
+  return index === 1 ? base : `${base}-${index}`;
+}

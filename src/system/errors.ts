@@ -1,0 +1,27 @@
+export const EXIT = { done: 0, failed: 1, usage: 2, execFailed: 125 } as const;
+
+/** A failure whose message is all that the user needs: it is printed without a stack. */
+export class UserError extends Error {
+  override name = "UserError";
+
+  constructor(
+    message: string,
+    readonly exitCode: number = EXIT.failed,
+  ) {
+    super(message);
+  }
+}
+
+/** By shape, because each command's bundle has its own copy of the class. */
+export function isUserError(error: unknown): error is UserError {
+  return error instanceof Error && error.name === "UserError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `ENOENT` or the like of a failed system call. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
