@@ -43,11 +43,11 @@ export async function run(program: string, args: readonly string[], options: Run
   const timer = setTimeout(kill, timeoutMs);
   signal?.addEventListener("abort", kill);
   if (signal?.aborted) kill();
-  const { exitCode, stdout = "", stderr = "", isTerminated } = await child;
+  const { exitCode, stdout, stderr, isTerminated } = await child;
   clearTimeout(timer);
   signal?.removeEventListener("abort", kill);
 
-  const result = { exitCode, stdout, stderr };
+  const result = { exitCode, stdout: stdout ?? "", stderr: stderr ?? "" };
   if (child.pid === undefined) return { ...result, outcome: "missing" };
   if (killed || isTerminated) return { ...result, outcome: "killed" };
   return { ...result, outcome: exitCode === 0 ? "ok" : "failed" };
