@@ -17,7 +17,7 @@ const UNITS: [RegExp, number][] = [
   [/^(w|wks?|weeks?)$/, 7 * DAY],
 ];
 
-const TERM = /(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)(?:,?\s*(?:and\s+)?(?=\d))?/gy;
+const TERM = /(\d+(?:\.\d+)?|^\.\d+)\s*([a-z]+)(?:,?\s*(?:and\s+)?(?=\d))?/gy;
 const WITH_DAYS = /^(\d+)-(\d+)(?::([0-5]?\d))?(?::([0-5]?\d))?$/;
 const CLOCK = /^()(\d+):([0-5]?\d):([0-5]?\d)$/;
 
@@ -37,10 +37,11 @@ export function parseTimeLimit(text: string): number {
   const written = text.trim().toLowerCase();
   const pair = /^(\d{1,6}):(\d\d?)$/.exec(written);
   if (pair) {
-    const [first, second] = [Number(pair[1]), Number(pair[2])];
+    const spelled = (large: string, small: string) =>
+      `${Number(pair[1])}${large}${Number(pair[2]) ? pair[2] + small : ""}`;
     refuse(
       `${quote(text)} is ambiguous: Slurm reads it as minutes and seconds. ` +
-        `Write ${first}h${second || ""}${second ? "m" : ""} for hours, or ${first}m${second || ""}${second ? "s" : ""} for minutes.`,
+        `Write ${spelled("h", "m")} for hours, or ${spelled("m", "s")} for minutes.`,
     );
   }
   const total = slurmTime(written) ?? sumOfTerms(written);

@@ -1,5 +1,5 @@
-/** A spec of 2,000 workers and 500 allocations is under a tenth of this. */
-export const MAX_FILE_BYTES = 4 * 1024 * 1024;
+/** A spec of 2,000 workers and 500 allocations is about a tenth of this. */
+export const MAX_FILE_BYTES = 2 * 1024 * 1024;
 
 /** The size of the spec with every alias written out. It stops a few nested aliases from standing for gigabytes. */
 export const MAX_EXPANDED_BYTES = 32 * 1024 * 1024;

@@ -4,6 +4,11 @@ import type { Problem } from "./problems.ts";
 export const TOO_DEEP = "This is nested too deeply. Check the brackets and the indentation.";
 export const QUOTE_IT = "YAML gives the first character of this value a meaning. Put the value in quotes.";
 
+/** Pasted from a web page or a chat, these look like a space or like nothing, and YAML reads them as letters. */
+export const FALSE_SPACE = /[\u00A0\u2000-\u200B\u202F\u2060\u3000\uFEFF]/;
+export const RETYPE_IT =
+  "This holds a no-break or invisible space. Retype it, or quote the value if it is meant.";
+
 const INDENT = "The indentation does not line up. Start the keys of one mapping in the same column.";
 const COLON =
   'This is not one "key: value". Check the indentation and the space after the colon, and quote a value that holds ": ".';
@@ -34,7 +39,19 @@ export function parseSyntax(text: string): { root: ParsedNode | null } | { probl
   });
   const error = errors.find(({ code }) => code === "TAB_AS_INDENT") ?? errors[0];
   if (error === undefined) return { root: contents };
+  const pasted = pasteProblem(text, error.pos[0]);
+  if (pasted !== undefined) return { problem: pasted };
   const message =
     MESSAGES[error.code] ?? "This is not valid YAML. Check the quotes, brackets and indentation.";
   return { problem: { offset: error.pos[0], message } };
+}
+
+/** The parser notices a false space only on its line or the next, and then blames the indentation. */
+function pasteProblem(text: string, offset: number): Problem | undefined {
+  if (text.startsWith("```", offset))
+    return { offset, message: "This is a Markdown fence. Remove the ``` lines." };
+  const start = text.lastIndexOf("\n", text.lastIndexOf("\n", offset) - 1) + 1;
+  const end = `${text}\n`.indexOf("\n", offset);
+  const found = text.slice(start, end).search(FALSE_SPACE);
+  return found < 0 ? undefined : { offset: start + found, message: RETYPE_IT };
 }

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from "yaml";
 import { MAX_DEPTH, MAX_EXPANDED_BYTES } from "./limits.ts";
 import type { Path, Problem } from "./problems.ts";
-import { QUOTE_IT, TOO_DEEP } from "./syntax.ts";
+import { FALSE_SPACE, QUOTE_IT, RETYPE_IT, TOO_DEEP } from "./syntax.ts";
 
 /** What a value costs beyond its text, so that aliases of empty values count too. */
 const NODE_BYTES = 16;
@@ -84,6 +84,7 @@ export class Tree {
       this.#note(node, "This holds a NUL character, which no program can be given. Remove it.");
     if (type !== "PLAIN") return source;
     if (source === "") return null;
+    if (FALSE_SPACE.test(source)) return this.#abandon(node, RETYPE_IT);
     return !isText && /^(~|null|Null|NULL)$/.test(source) ? undefined : source;
   }
 

@@ -1,9 +1,8 @@
 import * as z from "zod";
 import type { Report } from "../problems.ts";
-import { quote } from "../refuse.ts";
 import { suggest } from "../suggest.ts";
 import type { Argv } from "../types.ts";
-import { text } from "./values.ts";
+import { guarded, text } from "./values.ts";
 
 const SEPARATOR = " ";
 const NO_COMMAND = "The command is empty. Write a program and its arguments as a list, or a shell line.";
@@ -45,7 +44,7 @@ export function check<Schema extends z.ZodType>(
     for (const key of issue.keys) {
       const remedy = () =>
         /[^ -~]/.test(key) ? "It holds a character outside ASCII: retype it." : suggest(key, known);
-      report([...issue.path, key], () => `Unknown key ${quote(key)}. ${remedy()}`, "key");
+      report([...issue.path, key], () => `Unknown key. ${remedy()}`, "key");
     }
   }
   return result.data;
@@ -68,7 +67,10 @@ export function shorthand<Schema extends z.ZodType>(
   expand: (value: string) => unknown,
   schema: Schema,
 ) {
-  const either = z.preprocess((value) => (typeof value === "string" ? expand(value) : value), schema);
+  const either = z.preprocess(
+    (value, context) => (typeof value === "string" ? guarded(expand)(value, context) : value),
+    schema,
+  );
   shortForms.add(either, { type });
   return either;
 }

@@ -42,9 +42,13 @@ export const httpUrl = z
     "This is not an HTTP URL. Write it like http://127.0.0.1:8080/health.",
   );
 
-/** Turns a parser's refusal into an issue at the value's place. */
 export function parsed<T>(parse: (value: string) => T) {
-  return z.string().transform((value, context) => {
+  return z.string().transform(guarded(parse));
+}
+
+/** Turns a parser's refusal into an issue at the value's place. */
+export function guarded<T>(parse: (value: string) => T) {
+  return (value: string, context: z.RefinementCtx): T => {
     try {
       return parse(value);
     } catch (error) {
@@ -52,7 +56,7 @@ export function parsed<T>(parse: (value: string) => T) {
       context.addIssue({ code: "custom", message: error.message });
       return z.NEVER;
     }
-  });
+  };
 }
 
 export function matching(pattern: RegExp, complaint: string) {
@@ -75,7 +79,8 @@ export function count(minimum: number, maximum = MAX_COUNT) {
 export function oneOf<const Word extends string>(...words: Word[]) {
   return parsed(
     (value) =>
-      words.find((word) => word === value) ?? refuse(`${quote(value)} is unknown. ${suggest(value, words)}`),
+      words.find((word) => word === value.toLowerCase()) ??
+      refuse(`${quote(value)} is unknown. ${suggest(value, words)}`),
   ).meta({ enum: words });
 }
 
@@ -100,11 +105,8 @@ export function interval(shortest: number) {
   });
 }
 
-export function flagOf(value: string): boolean | undefined {
+export function parseFlag(value: string): boolean {
   if (/^(true|yes|on)$/i.test(value)) return true;
-  return /^(false|no|off)$/i.test(value) ? false : undefined;
-}
-
-function parseFlag(value: string): boolean {
-  return flagOf(value) ?? refuse(`${quote(value)} is neither true nor false. Write one of those.`);
+  if (/^(false|no|off)$/i.test(value)) return false;
+  return refuse(`${quote(value)} is neither true nor false. Write one of those.`);
 }

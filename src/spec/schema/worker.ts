@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { MAX_REPLICAS } from "../limits.ts";
 import { command, listOf, mapping, shorthand } from "./shapes.ts";
-import { count, filled, flagOf, httpUrl, interval, matching, text } from "./values.ts";
+import { count, filled, httpUrl, interval, matching, parseFlag, text } from "./values.ts";
 
 /** A probe starts a process or opens a connection, on a login node that others share. */
 const SHORTEST_PROBE_INTERVAL_MS = 100;
@@ -15,15 +15,7 @@ const cursorOptions = mapping({
   extraArgs: listOf(text).nullish().describe("More options for agent worker."),
 });
 
-const cursor = shorthand(
-  "boolean",
-  (value) => {
-    const wanted = flagOf(value);
-    if (wanted === undefined) return value;
-    return wanted ? {} : undefined;
-  },
-  cursorOptions.optional(),
-);
+const cursor = shorthand("boolean", (value) => (parseFlag(value) ? {} : undefined), cursorOptions.optional());
 
 const repo = shorthand(
   "string",
@@ -33,7 +25,7 @@ const repo = shorthand(
       .refine((url) => !url.startsWith("-"), "git would read this as an option. Write a URL or a path.")
       .describe("What to clone: a URL, or a path."),
     branch: matching(
-      /^[^\s~^:?*[\\-][^\s~^:?*[\\]*$/,
+      /^[^\s~^:?*[\\-][^\s~^:?*[\\]*(?<![./])$/,
       "is not a branch name that git takes. Check its spelling.",
     )
       .optional()
