@@ -1,16 +1,16 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { Blocked } from "../launch/blocked.ts";
+import { Turns } from "../launch/turns.ts";
 import type { Repo } from "../spec/types.ts";
 import { listIfPresent, unlessAbsent } from "../system/files.ts";
 import { clone, finishClone, isPostCloneDue } from "./clone.ts";
 import { fastForward, type Upstream } from "./fast-forward.ts";
 import { type GitCall, git } from "./git.ts";
 import { remoteAt, repoIdentity } from "./remote.ts";
-import { Turns } from "./turns.ts";
 
 /** Login nodes are shared, and a clone takes a core and much of the disk's time. */
-export const CLONES_AT_ONCE = 4;
+const CLONES_AT_ONCE = 4;
 
 /** Counted apart from clones, so that a restart never waits for one. sshd drops the eleventh caller. */
 const UPDATES_AT_ONCE = 6;

@@ -1,6 +1,6 @@
 /** Every reason for which a worker cannot start yet, and what it means. */
 export const LAUNCH_REASONS = {
-  ToolMissing: "tmux, git, srun or curl is not on PATH",
+  ToolMissing: "tmux, git, srun, curl or bash is not on PATH",
   ProgramMissing: "the worker's program was not found",
   ProgramNotExecutable: "the worker's program is not an executable file",
   FolderMissing: "the worker's folder does not exist",

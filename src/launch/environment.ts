@@ -32,7 +32,7 @@ export function workerEnvironment(inherited: Environment, fleet: Fleet, replica:
 function readEnvFile(file: string): Environment {
   try {
     const text = readFileSync(file, "utf8").replace(/^\uFEFF/, "");
-    // Node's parser joins a line without `=` to the next name, and misses an indented comment.
+    // Node's parser joins a line without `=` (`set -a`) to the name on the next, and keeps an indented comment as a name.
     const entries = Object.entries(parseEnv(text.replaceAll("\r\n", "\n")) as NodeJS.ProcessEnv);
     return defined(entries.flatMap(([name, value]) => named(name, value)));
   } catch (error) {

@@ -1,64 +1,87 @@
-import { dirname } from "node:path";
-import { Checkouts } from "../checkout/checkouts.ts";
+import { setMaxListeners } from "node:events";
+import { Ports } from "../cursor/ports.ts";
+import { Onlookers } from "../health/onlookers.ts";
+import { commandProbe, cursorProbe, httpProbe, type Probe } from "../health/probes.ts";
+import { type Reading, type Request, sense } from "../health/sense.mjs";
+import type { PaneMark } from "../host/types.ts";
+import type { Fleet, Replica } from "../spec/types.ts";
 import { messageOf } from "../system/errors.ts";
-import { Blocked } from "./blocked.ts";
-import { inheritedEnvironment, workerEnvironment } from "./environment.ts";
-import { requireFolder, workerFolder } from "./folder.ts";
-import { stepArguments } from "./on-node.ts";
-import { besideSpec, requireProgram, requireTool } from "./program.ts";
-import { secretsIn } from "./secrets.ts";
-import { sessionName } from "./session-name.ts";
-import type { Launcher } from "./types.ts";
+import { type Environment, inheritedEnvironment, workerEnvironment } from "./environment.ts";
+import { workerFolder } from "./folder.ts";
+import { stepVariable } from "./on-node.ts";
+import { Preparer } from "./preparer.ts";
+import { besideSpec } from "./program.ts";
+import { Turns } from "./turns.ts";
+import type { Health, Launcher } from "./types.ts";
 
-export function createLauncher(options: { env: NodeJS.ProcessEnv }): Launcher {
-  const inherited = inheritedEnvironment(options.env);
-  const checkouts = new Checkouts();
+/** A large fleet's probes fall due together, and login nodes limit each user's processes. */
+const COMMAND_PROBES_AT_ONCE = 32;
+
+export function createLauncher({ env }: { env: NodeJS.ProcessEnv }): Required<Launcher> {
+  const inherited = inheritedEnvironment(env);
+  const closed = new AbortController();
+  setMaxListeners(0, closed.signal);
+  const ports = new Ports();
+  const preparer = new Preparer(inherited, ports, closed.signal);
+  const onlookers = new Onlookers(inherited);
+  const commands = new Turns(COMMAND_PROBES_AT_ONCE);
+
+  /** Carries out a request where the worker runs. */
+  async function ask(
+    replica: string,
+    { jobId, node }: PaneMark,
+    request: Request,
+    signal: AbortSignal,
+  ): Promise<Reading> {
+    if (closed.signal.aborted) return { kind: "unreached", cause: "the watcher is ending" };
+    if (jobId && node) return onlookers.ask(replica, { jobId, node }, request, signal);
+    onlookers.forget(replica);
+    const here = () => sense(request, signal);
+    return request.kind === "command" ? commands.take(signal, here) : here();
+  }
+
   return {
-    async prepare(fleet, replica, seat, signal) {
+    prepare: (fleet, replica, seat, signal) => preparer.prepare({ fleet, replica, seat, signal }),
+
+    async probe(fleet, replica, mark, signal) {
+      if (mark.port !== undefined) ports.hold(replica.name, mark.port);
+      const take = async (probe: Probe | undefined): Promise<Health> =>
+        probe ? probe.judge(await ask(replica.name, mark, probe.request, signal)) : { state: "idle" };
       try {
-        const { worker } = replica;
-        requireTool("tmux", "to run workers", inherited);
-        const env = workerEnvironment(inherited, fleet, replica);
-        const cwd = workerFolder(fleet, replica);
-        const note =
-          worker.repo &&
-          (await checkouts.ensure(worker.repo, cwd, {
-            git: requireTool("git", "for repo", inherited),
-            cwd: dirname(fleet.file),
-            env,
-            signal,
-          }));
-        requireFolder(cwd);
-        if (!worker.command) throw new Blocked("CursorMissing", "Cursor workers cannot be launched yet.");
-        let argv = besideSpec(fleet, worker.command);
-        if (seat)
-          argv = [
-            requireTool("srun", "to run a worker in an allocation", inherited),
-            ...stepArguments(fleet, replica, seat, argv, cwd),
-          ];
-        else requireProgram(fleet, argv[0], env, cwd);
-        const mark = { revision: worker.revision, ...(seat && { jobId: seat.jobId, node: seat.node }) };
-        const launch = {
-          replica: replica.name,
-          session: sessionName(replica),
-          argv,
-          cwd,
-          env,
-          secrets: secretsIn(env),
-          mark,
-          stopGraceMs: worker.stopGraceMs,
-        };
-        return { ready: true, launch, note };
+        // The mark decides, not the spec: until an edit takes effect, the two may be of different kinds.
+        const cursor = await take(mark.port === undefined ? undefined : cursorProbe(mark.port));
+        // Only Cursor's metrics can tell of a session, so a written probe adds to them and never replaces them.
+        if (cursor.state === "busy") return cursor;
+        const written = await take(writtenProbe(fleet, replica, inherited));
+        return written.state === "idle" || cursor.state === "disconnected" ? cursor : written;
       } catch (error) {
-        return {
-          ready: false,
-          reason: error instanceof Blocked ? error.reason : "PrepareFailed",
-          message: messageOf(error),
-        };
+        return { state: "unknown", detail: messageOf(error) };
       }
     },
-    probe: () => Promise.resolve({ state: "unknown", detail: "no probe" }),
-    forget() {},
-    close: () => Promise.resolve(),
+
+    async windDown(fleet, replica, mark, graceMs, signal) {
+      if (mark.jobId === undefined) return;
+      const variables: [string, string] = [stepVariable(fleet.name, replica), `SLURM_JOB_ID=${mark.jobId}`];
+      // Whatever comes of it, the stop that follows ends the step.
+      await ask(replica, mark, { kind: "terminate", variables, timeoutMs: graceMs }, signal).catch(
+        () => undefined,
+      );
+      onlookers.forget(replica);
+    },
+
+    forget: (replica) => onlookers.forget(replica),
+
+    close() {
+      closed.abort();
+      return onlookers.close();
+    },
   };
+}
+
+function writtenProbe(fleet: Fleet, replica: Replica, inherited: Environment): Probe | undefined {
+  const probe = replica.worker.health?.probe;
+  if (probe?.kind === "http") return httpProbe(probe.url);
+  if (probe?.kind !== "command") return undefined;
+  const env = workerEnvironment(inherited, fleet, replica);
+  return commandProbe(besideSpec(fleet, probe.command), workerFolder(fleet, replica), env);
 }
