@@ -18,10 +18,10 @@ export const CALL_TIMEOUT_MS = 30 * SECOND;
 /** How much of a command's complaint a message quotes. */
 const LONGEST_QUOTE = 400;
 
-export function slurmCaller(env: NodeJS.ProcessEnv): Call {
+export function slurmCaller(env: NodeJS.ProcessEnv, timeoutMs = CALL_TIMEOUT_MS): Call {
   const scrubbed = slurmEnvironment(env);
   return (program, args, options) =>
-    run(program, args, { ...options, timeoutMs: options?.timeoutMs ?? CALL_TIMEOUT_MS, env: scrubbed });
+    run(program, args, { ...options, timeoutMs: options?.timeoutMs ?? timeoutMs, env: scrubbed });
 }
 
 /** For every Slurm command of our own: times come as epoch seconds, and Cursor's key stays behind. */
@@ -37,12 +37,14 @@ export function outputOf(program: string, result: RunResult): string {
 }
 
 export function failureOf(program: string, { outcome, exitCode, stdout, stderr }: RunResult): SlurmError {
-  if (outcome === "missing") {
-    return new SlurmError(`${program} is not on PATH. Load Slurm's module, or use a login node.`, "missing");
-  }
+  if (outcome === "missing") return new SlurmError(notOnPath(program), "missing");
   if (outcome === "killed") return new SlurmError(`${program} gave no answer in time.`, "unreachable");
   const said = complaintIn(stderr) || complaintIn(stdout) || `exit status ${exitCode}`;
   return new SlurmError(`${program} failed: ${said}`, "unreachable");
+}
+
+export function notOnPath(program: string): string {
+  return `${program} is not on PATH. Load Slurm's module, or use a login node.`;
 }
 
 /** What a command complained of, on one line: its errors without the banners, or failing that all it said. */
