@@ -1,0 +1,49 @@
+import { readFileSync } from "node:fs";
+import { codeOf } from "../system/errors.ts";
+import { readIfPresent } from "../system/files.ts";
+import type { ProcessIdentity } from "../system/process-identity.ts";
+
+export interface ProcessStat extends ProcessIdentity {
+  name: string;
+  parent: number;
+  session: number;
+}
+
+/** Undefined for a process that is gone, a zombie, or hidden because it is another user's. */
+export function readStat(pid: number): ProcessStat | undefined {
+  const stat = readIfAllowed(`/proc/${pid}/stat`);
+  if (!stat) return undefined;
+  const nameEnd = stat.lastIndexOf(")");
+  const fields = stat.slice(nameEnd + 2).split(" ", 20);
+  // A zombie with more threads than its own is a live process whose first thread has ended.
+  if (fields[0] === "X" || (fields[0] === "Z" && Number(fields[17]) <= 1)) return undefined;
+  const name = stat.slice(stat.indexOf("(") + 1, nameEnd);
+  return { pid, name, parent: Number(fields[1]), session: Number(fields[3]), started: fields[19] ?? "" };
+}
+
+/** Undefined for another user's process. Empty for one that is in the middle of an exec. */
+export function readEnvironment(pid: number): string | undefined {
+  return readIfAllowed(`/proc/${pid}/environ`);
+}
+
+export function firstChild(pid: number): number | undefined {
+  return Number.parseInt(readIfPresent(`/proc/${pid}/task/${pid}/children`) ?? "", 10) || undefined;
+}
+
+/** The pid that the kernel gave out last. */
+export function newestPid(): number {
+  return Number(readFileSync("/proc/loadavg", "utf8").split(" ")[4]);
+}
+
+export function bootId(): string {
+  return readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+}
+
+function readIfAllowed(file: string): string | undefined {
+  try {
+    return readIfPresent(file);
+  } catch (error) {
+    if (codeOf(error) === "EACCES" || codeOf(error) === "EPERM") return undefined;
+    throw error;
+  }
+}

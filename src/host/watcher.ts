@@ -1,0 +1,72 @@
+import { SECOND } from "../system/clock.ts";
+import { coalesce } from "./coalesce.ts";
+import type { LocalPanes } from "./local-panes.ts";
+import type { OtherHosts } from "./other-hosts.ts";
+import type { Site } from "./site.ts";
+import { openWakePipe, type WakePipe } from "./wake-pipe.ts";
+
+/** How often to check what nothing reports. On a quiet host that is two system calls. */
+const TICK_MS = SECOND;
+
+/** Keeps the sightings fresh between two refreshes. */
+export class Watcher {
+  readonly #timer: NodeJS.Timeout;
+  // What fails is tried again at the next tick.
+  readonly #tick = coalesce(() => this.#check().catch(() => undefined));
+  #pipe: WakePipe | undefined;
+  #closed = false;
+  #stirred = false;
+
+  constructor(
+    private readonly site: Site,
+    private readonly local: LocalPanes,
+    private readonly others: OtherHosts,
+    private readonly onChange: (replica: string) => void,
+  ) {
+    this.#timer = setInterval(() => this.#beat(), Math.min(TICK_MS, site.beatMs));
+    void this.#tick();
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearInterval(this.#timer);
+    await this.#tick();
+    this.#pipe?.close();
+  }
+
+  /** Apart from the tick, so that a hung file server does not hold up this host's workers. */
+  #beat(): void {
+    const { others } = this;
+    if (others.replicas().length > 0 || others.disownedHere.size > 0 || others.doubt !== undefined) {
+      void others.look();
+    }
+    void this.#tick();
+  }
+
+  async #check(): Promise<void> {
+    if (this.#closed) return;
+    if (!this.#pipe?.isIntact()) {
+      this.#pipe?.close();
+      this.#pipe = await openWakePipe(this.site, (...report) => this.#hear(...report)).catch(() => undefined);
+      // Reports were missed. Without a pipe, as on a full disk, this is a poll.
+      await this.local.look();
+    } else if (this.local.strays.size > 0 || this.local.doubt !== undefined) {
+      await this.local.look();
+    } else if (this.#stirred) {
+      // A worker that hides its marker is known by its session only if it is seen while its loop lives.
+      this.local.processes.scan();
+    }
+    this.#stirred = false;
+    await this.local.keepPulse();
+  }
+
+  #hear(replica: string, closed: boolean): void {
+    this.#stirred = true;
+    if (closed || this.local.pane(replica) === undefined) {
+      void this.local.look();
+      return;
+    }
+    this.local.read(replica);
+    this.onChange(replica);
+  }
+}
