@@ -9,7 +9,7 @@ import { Blocked } from "./blocked.ts";
 export type Environment = Record<string, string>;
 
 /** TMUX_TMPDIR stays: without it, a worker that calls `reconcile` would miss the fleet's tmux server. */
-const OF_THE_WATCHER = /^(TMUX(?!_TMPDIR$)|RECONCILE_|(OLD)?PWD$)/;
+const OF_THE_WATCHER = /^(TMUX(?!_TMPDIR$)|RECONCILE_|TERM_PROGRAM|(TERM|COLUMNS|LINES|PWD|OLDPWD)$)/;
 
 /** The watcher's environment, less all that describes the pane, job, repository or worker that it was started in. */
 export function inheritedEnvironment(env: NodeJS.ProcessEnv): Environment {

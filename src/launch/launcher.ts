@@ -61,7 +61,7 @@ export function createLauncher({ env }: { env: NodeJS.ProcessEnv }): Required<La
 
     async windDown(fleet, replica, mark, graceMs, signal) {
       if (mark.jobId === undefined) return;
-      const variables: [string, string] = [stepVariable(fleet.name, replica), `SLURM_JOB_ID=${mark.jobId}`];
+      const variables: [string, string] = [stepVariable(fleet, replica), `SLURM_JOB_ID=${mark.jobId}`];
       // Whatever comes of it, the stop that follows ends the step.
       await ask(replica, mark, { kind: "terminate", variables, timeoutMs: graceMs }, signal).catch(
         () => undefined,

@@ -1,10 +1,13 @@
-import { join, quote } from "shlex";
+import { join } from "shlex";
 import { srunIn, workerStepName } from "../slurm/step.ts";
-import type { Argv } from "../spec/types.ts";
+import type { Argv, Fleet } from "../spec/types.ts";
+import onNode from "./on-node.sh?raw";
 import type { Seat } from "./types.ts";
 
+const SCRIPT = onNode.replaceAll(/^\s*#.*\n/gm, "");
+
 export interface Task {
-  fleet: string;
+  fleet: Fleet;
   replica: string;
   argv: Argv;
   folder: string;
@@ -12,14 +15,14 @@ export interface Task {
 
 /** srun's arguments for running a worker in its seat. The environment travels with srun's own. */
 export function stepArguments({ fleet, replica, argv, folder }: Task, seat: Seat): string[] {
-  const [, ...options] = srunIn({ ...seat, name: workerStepName(fleet, replica) });
+  const [, ...options] = srunIn({ ...seat, name: workerStepName(fleet.name, replica) });
   // Left to itself, srun splits a command at a lone `:`, runs it in /tmp where the node lacks the folder,
   // and exits 2 where it lacks the program.
-  const script = `cd ${quote(folder)} || exit 127; export ${quote(stepVariable(fleet, replica))}; exec ${join(argv)}`;
+  const script = `set -- ${join([folder, stepVariable(fleet, replica), ...argv])}\n${SCRIPT}`;
   return [...options, "--export=ALL", "--quiet", "--pty", "/bin/sh", "-c", script];
 }
 
 /** Tells a worker's processes on the node from all others there. */
-export function stepVariable(fleet: string, replica: string): string {
-  return `RECONCILE_STEP=${workerStepName(fleet, replica)}`;
+export function stepVariable(fleet: Fleet, replica: string): string {
+  return `RECONCILE_STEP=${replica}@${encodeURI(fleet.file)}`;
 }

@@ -76,10 +76,7 @@ export class Preparer {
       launch: {
         replica: name,
         session: sessionName(replica),
-        argv:
-          seat && srun
-            ? [srun, ...stepArguments({ fleet: fleet.name, replica: name, argv, folder }, seat)]
-            : argv,
+        argv: seat && srun ? [srun, ...stepArguments({ fleet, replica: name, argv, folder }, seat)] : argv,
         cwd: folder,
         env,
         secrets: secretsIn(env),

@@ -5,7 +5,9 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import type { Launch } from "../../src/host/types.ts";
 import type { Seat } from "../../src/launch/types.ts";
 import { OWN_STEP } from "../../src/slurm/step.ts";
+import type { Argv } from "../../src/spec/types.ts";
 import { readIfPresent } from "../../src/system/files.ts";
+import { identify } from "../../src/system/process-identity.ts";
 import { type Cluster, hasSlurm, startCluster } from "../support/cluster.ts";
 import { cursorDouble } from "../support/cursor-double.ts";
 import { createSite, never, probedBy, replica } from "../unit/launch/site.ts";
@@ -33,10 +35,12 @@ describe.skipIf(!hasSlurm)("a worker in an allocation", () => {
         .split("\n")
         .filter(Boolean);
 
+    let panes = 0;
     /** Runs a launch on a real terminal, and gives what its pane shows. */
     const inPane = async ({ argv, cwd, env }: Launch) => {
+      const pane = `pane-${++panes}`;
       const tmux = (...args: string[]) =>
-        execa("tmux", ["-S", site.path("tmux"), "-f", "/dev/null", ...args], {
+        execa("tmux", ["-S", site.path(`${pane}.sock`), "-f", "/dev/null", ...args], {
           cwd,
           env: { ...env, SHELL: "/bin/sh" },
           extendEnv: false,
@@ -46,7 +50,7 @@ describe.skipIf(!hasSlurm)("a worker in an allocation", () => {
         "-d",
         "-x",
         "200",
-        quote(site.write("pane", `#!/bin/sh\n${join(argv)}\necho "exit $?"; exec cat`)),
+        quote(site.write(pane, `#!/bin/sh\n${join(argv)}\necho "exit $?"; exec cat`)),
       );
       onTestFinished(async () => {
         await tmux("kill-server");
@@ -91,6 +95,20 @@ describe.skipIf(!hasSlurm)("a worker in an allocation", () => {
     await site.launcher.windDown(site.fleet, "w", launch.mark, 30_000, never);
     expect(["child", "saved"].filter((file) => existsSync(site.path("spec", file)))).toHaveLength(2);
     await expect.poll(site.steps).toEqual([]);
+  });
+
+  test("first ends a copy of itself that was left on the node, and no other replica", async () => {
+    const site = await withJob();
+    const worker = {
+      command: ["sh", "-c", "trap '' HUP TERM; echo $$ >>$RECONCILE_WORKER; exec sleep 100"] as Argv,
+    };
+    const pids = (name: string) => readIfPresent(site.path("spec", name))?.split("\n").slice(0, -1) ?? [];
+    const alive = (name: string) => pids(name).map((pid) => identify(Number(pid)) !== undefined);
+    for (const index of [1, 2]) await site.inPane(await site.launch(replica(worker, index), site.seat));
+    await expect.poll(() => ["w", "w-2"].map(alive)).toEqual([[true], [true]]);
+    await site.inPane(await site.launch(replica(worker), site.seat));
+    await expect.poll(() => pids("w")).toHaveLength(2);
+    expect(["w", "w-2"].map(alive)).toEqual([[false, true], [true]]);
   });
 
   test("is probed on its node by one step, which ends with the last replica that needs it", async () => {

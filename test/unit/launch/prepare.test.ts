@@ -16,7 +16,14 @@ test("a plain worker runs in the spec's folder, in a session named after its rep
 
 test("env wins over envFile, and that over the watcher, whose pane, job and repository are left behind", async () => {
   const kept = { A: "watcher", TMUX_TMPDIR: "/t", SLURM_CONF: "/c" };
-  const dropped = { TMUX: "x", TMUX_PANE: "%1", SLURM_JOB_ID: "7", RECONCILE_STEP: "outer", GIT_DIR: "/g" };
+  const dropped = {
+    TERM: "dumb",
+    TMUX: "x",
+    TMUX_PANE: "%1",
+    SLURM_JOB_ID: "7",
+    RECONCILE_STEP: "outer",
+    GIT_DIR: "/g",
+  };
   const site = createSite({ ...kept, ...dropped, B: "watcher", C: "watcher" });
   const envFile = site.write("vars", "B=file\nC=file\nCURSOR_API_KEY=key_1\nRECONCILE_WORKER=no\n");
   const launch = await site.launch(replica({ command: ["cat"], envFile, env: { C: "spec" } }, 3));
