@@ -1,5 +1,6 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../system/errors.ts";
 import { listIfPresent } from "../system/files.ts";
 import { signalProcess } from "../system/signal.ts";
 import { which } from "../system/which.ts";
@@ -18,6 +19,8 @@ export interface SallocContext {
   env: NodeJS.ProcessEnv;
   timeoutMs: number;
 }
+
+type Session = Parameters<Sessions["open"]>[0];
 
 /** For what writes nothing to the record: a salloc killed along with its shell, or a host out of inotify watches. */
 const RECHECK_MS = 250;
@@ -41,7 +44,7 @@ export async function submitSalloc(
   const file = join(folder(), newRecordName(mark));
   writeFileSync(file, "", { mode: 0o600 });
   // A hang-up would make salloc withdraw its request. In a session of its own, it outlives tmux.
-  const session: Parameters<Sessions["open"]>[0] = {
+  const session: Session = {
     name: `${jobName}-alloc`,
     argv: [
       "setsid",
@@ -58,15 +61,12 @@ export async function submitSalloc(
     env,
     cwd,
   };
-  if ((await sessions.open(session)) === "exists") {
-    // The salloc of an earlier request loses only its window.
-    await sessions.close(session.name);
-    if ((await sessions.open(session)) === "exists") {
+  try {
+    await openAnew(sessions, session);
+  } catch (error) {
+    if (!readRecord(file)?.process) {
       rmSync(file, { force: true });
-      return {
-        outcome: "unclear",
-        message: `Something else has just opened the tmux session ${session.name}.`,
-      };
+      return { outcome: "unreachable", message: messageOf(error) };
     }
   }
 
@@ -79,6 +79,15 @@ export async function submitSalloc(
   const failure = classifySubmitError(record.output);
   if (failure.outcome !== "unclear") rmSync(file, { force: true });
   return failure;
+}
+
+/** The salloc of an earlier request, if it still waits under that name, loses only its window. */
+async function openAnew(sessions: Sessions, session: Session): Promise<void> {
+  if ((await sessions.open(session)) === "opened") return;
+  await sessions.close(session.name);
+  if ((await sessions.open(session)) === "exists") {
+    throw new Error(`Something else has just opened the tmux session ${session.name}.`);
+  }
 }
 
 /** Left alive, a salloc without a job id could make a job at any later time. It has no request to withdraw. */

@@ -20,6 +20,7 @@ const MOST_SECOND_LOOKS = 11;
 
 export function createWakeUps(env: NodeJS.ProcessEnv, folder: () => string, own: OwnSteps): WakeUps {
   let wake: (() => void) | undefined;
+  let closed = false;
   let watcher: FSWatcher | undefined;
   let secondLook: NodeJS.Timeout | undefined;
   let looksByJob = new Map<string, number>();
@@ -50,6 +51,7 @@ export function createWakeUps(env: NodeJS.ProcessEnv, folder: () => string, own:
 
   return {
     watch(runningIds, onWake) {
+      if (closed) return;
       wake = onWake;
       if (!watcher) watchSallocs();
       sleepers.keep(runningIds);
@@ -65,6 +67,7 @@ export function createWakeUps(env: NodeJS.ProcessEnv, folder: () => string, own:
       }
     },
     close() {
+      closed = true;
       wake = undefined;
       stopWatching();
       return sleepers.close();

@@ -137,6 +137,14 @@ describe.skipIf(!hasSlurm)("holding a real request", () => {
     expect(submission).toEqual({ outcome: "refused", message: expect.stringContaining("holder: sbatch") });
   });
 
+  test("a tmux that fails makes no job, and says why", async () => {
+    const { login, slurm, records } = setUp();
+    login.wrap("tmux", 'echo "out of ptys" >&2; exit 1');
+    const submission = await slurm.submit(request());
+    expect(submission).toEqual({ outcome: "unreachable", message: expect.stringContaining("out of ptys") });
+    expect(records()).toEqual([]);
+  });
+
   test("a batch job says when it starts, writes no output and gets no Cursor key", async () => {
     const { login } = setUp();
     const state = stateFolder(FLEET, login.env);
