@@ -108,11 +108,11 @@ export class SlurmConnection implements Slurm {
     this.controller.calls.usage++;
     this.#reach();
     const job = this.controller.jobs.get(jobId);
-    if (job?.phase !== "running") throw new SlurmError(`Expired or invalid job ${jobId}`, "garbled");
-    const steps = job.steps.map((step) => step.name);
-    const used =
-      job.stepCount > (previous?.cursor ?? 0) || steps.length > 0 || Boolean(previous?.steps.length);
-    return { cursor: job.stepCount, used, steps };
+    const before = previous?.cursor ?? 0;
+    // Only a running job takes a probe step. Of any other, the listing is all there is to go by.
+    const cursor = job?.phase === "running" ? job.stepCount : before;
+    const steps = job?.steps.map((step) => step.name) ?? [];
+    return { cursor, used: cursor > before || steps.length > 0 || Boolean(previous?.steps.length), steps };
   }
 
   async endSteps(name: string, graceMs: number): Promise<void> {
