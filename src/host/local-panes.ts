@@ -28,16 +28,23 @@ export class LocalPanes {
   /** Replicas that have processes, or a session, but no loop. */
   strays = new Set<string>();
   readonly processes: Processes;
-  readonly look = coalesce(() => this.#look());
+  /** Enough to find a new pane, and cheaper than `look`. */
+  readonly lookAtPanes = coalesce(() => this.#look());
   readonly #tellPulse = coalesce(() => this.#pokePulse());
   #panes = new Map<string, Pane>();
   #pulse: number | undefined;
+  #scanWanted = false;
 
   constructor(
     private readonly site: Site,
     private readonly onLook: () => void,
   ) {
     this.processes = new Processes(site.scope);
+  }
+
+  look(): Promise<void> {
+    this.#scanWanted = true;
+    return this.lookAtPanes();
   }
 
   replicas(): string[] {
@@ -111,10 +118,14 @@ export class LocalPanes {
   }
 
   async #look(): Promise<void> {
+    const scanWanted = this.#scanWanted || this.doubt !== undefined;
+    this.#scanWanted = false;
     try {
       const panes = await this.#list();
       await Promise.all([...panes.values()].map((pane) => pane.settle()));
-      this.processes.scan();
+      // Only a scan tells whether a pane that has gone left anything.
+      const lost = [...this.#panes.keys()].some((replica) => !panes.has(replica));
+      if (scanWanted || lost) this.processes.scan();
       for (const [replica, { tag, started }] of panes) {
         if (started !== undefined) this.processes.claim(replica, { pid: tag.loop, started });
       }

@@ -9,12 +9,14 @@ export interface ProcessStat extends ProcessIdentity {
   session: number;
 }
 
-/** Undefined for a process that is gone, a zombie, or hidden because it is another user's. */
+/** Undefined for a process that is gone, a zombie, a thread, or hidden because it is another user's. */
 export function readStat(pid: number): ProcessStat | undefined {
   const stat = readIfAllowed(`/proc/${pid}/stat`);
   if (!stat) return undefined;
   const nameEnd = stat.lastIndexOf(")");
-  const fields = stat.slice(nameEnd + 2).split(" ", 20);
+  const fields = stat.slice(nameEnd + 2).split(" ", 36);
+  // A thread has a folder too, though an unlisted one, and no signal for its exit.
+  if (fields[35] === "-1") return undefined;
   // A zombie with more threads than its own is a live process whose first thread has ended.
   if (fields[0] === "X" || (fields[0] === "Z" && Number(fields[17]) <= 1)) return undefined;
   const name = stat.slice(stat.indexOf("(") + 1, nameEnd);

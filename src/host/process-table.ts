@@ -1,10 +1,13 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import type { ProcessIdentity } from "../system/process-identity.ts";
 import { MARKER } from "../tmux/launch-file.ts";
 import { newestPid, readEnvironment, readStat } from "./proc.ts";
 
 /** A process that ends during a scan may have left a child that the scan missed, so it is repeated. */
 const SCAN_ROUNDS = 3;
+
+/** Beyond this many new pids, listing /proc is quicker than trying each. */
+const GLANCE_PIDS = 512;
 
 interface Entry extends ProcessIdentity {
   session: number;
@@ -17,14 +20,17 @@ interface Entry extends ProcessIdentity {
 
 /**
  * Which processes belong to which replica: those that carry its marker, and those in its pane's session.
- * A scan reads only processes that are new, because it is on the path of each restart.
+ * A scan reads only the processes that are new.
  */
 export class ProcessTable {
   readonly #marker: RegExp;
   readonly #entries = new Map<number, Entry>();
   readonly #bySession = new Map<number, Set<Entry>>();
   readonly #byOwner = new Map<string, Set<Entry>>();
+  /** The newest pid at the last scan, and at the last scan or glance. */
   #newest = 0;
+  #glanced = 0;
+  #hasUnread = false;
   #distrusted = false;
 
   constructor(scope: string) {
@@ -42,9 +48,32 @@ export class ProcessTable {
     for (let round = 1; round < SCAN_ROUNDS && !settled; round++) settled = this.#scanOnce(false);
   }
 
-  /** Gives `owner` a pane's first process, which a scan has seen, and with it the rest of its session. */
+  /**
+   * True if `owner` surely has no process but `spared`. It tries only the pids given out since the last look,
+   * so the usual restart costs the same however many processes the host has. False calls for a scan.
+   */
+  glance(owner: string, spared: number | undefined): boolean {
+    for (const entry of this.#byOwner.get(owner) ?? []) {
+      if (entry.pid !== spared && !lives(entry)) this.#remove(entry);
+    }
+    for (let round = 0; round < SCAN_ROUNDS; round++) {
+      const newest = newestPid();
+      if (this.#hasUnread || this.hasOthersThan(owner, spared)) return false;
+      if (newest === this.#glanced) return true;
+      if (newest < this.#glanced || newest - this.#glanced > GLANCE_PIDS) return false;
+      for (let pid = this.#glanced + 1; pid <= newest; pid++) {
+        const entry = existsSync(`/proc/${pid}`) ? this.#read(pid) : undefined;
+        if (entry !== undefined) this.#spread(entry.session);
+      }
+      this.#glanced = newest;
+    }
+    return false;
+  }
+
+  /** Gives `owner` a pane's first process, and with it the rest of its session. */
   claim(owner: string, leader: ProcessIdentity): void {
-    const entry = this.#entries.get(leader.pid);
+    const known = this.#entries.get(leader.pid);
+    const entry = known?.started === leader.started ? known : this.#read(leader.pid);
     if (entry?.started === leader.started && entry.session === entry.pid) this.#vouch(entry.session, owner);
   }
 
@@ -55,9 +84,7 @@ export class ProcessTable {
   /** Those that live at this moment. Never this process: a worker may run `reconcile`. */
   members(owner: string): ProcessIdentity[] {
     // A zombie stays in /proc, and so in the table, until its parent collects it.
-    return [...(this.#byOwner.get(owner) ?? [])].filter(
-      ({ pid, started }) => pid !== process.pid && readStat(pid)?.started === started,
-    );
+    return [...(this.#byOwner.get(owner) ?? [])].filter((entry) => entry.pid !== process.pid && lives(entry));
   }
 
   /** As of the last scan, dead or alive. */
@@ -70,6 +97,8 @@ export class ProcessTable {
     pids.delete(Number.NaN);
     const [from, to] = [this.#newest, newestPid()];
     this.#newest = to;
+    this.#glanced = to;
+    this.#hasUnread = false;
     const givenOutSince = (pid: number) => (from <= to ? pid > from && pid <= to : pid > from || pid <= to);
 
     for (const entry of this.#entries.values()) {
@@ -83,11 +112,14 @@ export class ProcessTable {
       if (entry === undefined) settled &&= !givenOutSince(pid);
       else sessions.add(entry.session);
     }
-    for (const session of sessions) {
-      const owner = [...(this.#bySession.get(session) ?? [])].find(({ vouches }) => vouches)?.owner;
-      if (owner !== undefined) this.#vouch(session, owner);
-    }
+    for (const session of sessions) this.#spread(session);
     return settled;
+  }
+
+  #spread(session: number): void {
+    const entries = [...(this.#bySession.get(session) ?? [])];
+    const owner = entries.find((entry) => entry.vouches && lives(entry))?.owner;
+    if (owner !== undefined) this.#vouch(session, owner);
   }
 
   #read(pid: number): Entry | undefined {
@@ -104,6 +136,7 @@ export class ProcessTable {
     // Session 0 holds the kernel's threads.
     const environment = stat.session === 0 ? undefined : readEnvironment(pid);
     entry.unread = environment === "" && !same;
+    this.#hasUnread ||= entry.unread;
     const [, marked, session] = this.#marker.exec(environment ?? "") ?? [];
     const owner = marked === undefined ? (same ? known.owner : undefined) : decodeURIComponent(marked);
     if (owner !== undefined) this.#give(entry, owner);
@@ -129,6 +162,10 @@ export class ProcessTable {
     removeFrom(this.#bySession, entry.session, entry);
     if (entry.owner !== undefined) removeFrom(this.#byOwner, entry.owner, entry);
   }
+}
+
+function lives({ pid, started }: ProcessIdentity): boolean {
+  return readStat(pid)?.started === started;
 }
 
 function addTo<Key>(index: Map<Key, Set<Entry>>, key: Key, entry: Entry): void {

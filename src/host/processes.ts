@@ -20,6 +20,7 @@ export class Processes extends ProcessTable {
    * once it is no longer `wanted`: by then they may be a new run's.
    */
   async end(owner: string, graceMs: number, spared?: number, wanted = () => true): Promise<void> {
+    if (this.glance(owner, spared)) return;
     const graceEnds = performance.now() + graceMs;
     let left = await this.#left(owner, spared, this.#scanNow);
     if (left.length === 0 || !wanted()) return;

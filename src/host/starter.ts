@@ -54,7 +54,7 @@ export class Starter {
       openings.map(({ tag }) => formatRecord({ tag, state: STARTING }, "-")),
     );
     const complaint = await openPanes(this.site, openings).catch(messageOf);
-    await this.local.look();
+    await this.local.lookAtPanes();
 
     const boot = bootId();
     const records: string[] = [];

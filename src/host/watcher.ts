@@ -62,11 +62,11 @@ export class Watcher {
 
   #hear(replica: string, closed: boolean): void {
     this.#stirred = true;
-    if (closed || this.local.pane(replica) === undefined) {
-      void this.local.look();
-      return;
+    if (closed) void this.local.look();
+    else if (this.local.pane(replica) === undefined) void this.local.lookAtPanes();
+    else {
+      this.local.read(replica);
+      this.onChange(replica);
     }
-    this.local.read(replica);
-    this.onChange(replica);
   }
 }

@@ -40,11 +40,20 @@ look() {
     [ -d "/proc/${file##*.}" ] || set -- "$@" "$file"
   done
   for file in "$home"/pulse.*; do
-    { read -r name <"/proc/${file##*.}/comm" && [ "$name" = "$NAME" ]; } || set -- "$@" "$file"
+    is_pulse "${file##*.}" || set -- "$@" "$file"
   done
-  surveyed=$(gather "$@" | awk -v server="$PPID" "$survey") || { publish; return; }
+  surveyed=$(gather "$@" | awk -v server="$PPID" "$survey") || {
+    true >"$run/calm"
+    publish
+    return
+  }
   records=$surveyed
   publish && rm -f "$@" && drop_notes
+}
+
+# A zombie still has its name, but no folder.
+is_pulse() {
+  [ -e "/proc/$1/cwd" ] && read -r name <"/proc/$1/comm" && [ "$name" = "$NAME" ]
 }
 
 gather() {

@@ -62,6 +62,8 @@ function remember() {
   head[$4] = $2 " " $3 " " $4 " " $5 " " $6 " " $7
   grace[$4] = $5
   loop[$4] = $7
+  # gawk 5.2 crashes when a function is given an element that was never set.
+  members[$4] = ""
 }
 
 function observe(id, pid,    field) {
