@@ -1,0 +1,121 @@
+import { SECOND } from "../../src/system/clock.ts";
+import { nextLook } from "../backoff.ts";
+import { answerOf } from "../effects.ts";
+import { COMPLIED } from "../wish.ts";
+import { changeOf, isRemote, paneOf, rule, stopEffect, type WorkerSituation } from "./situation.ts";
+
+/** An agent is only stopped on an answer of "not busy" that is this fresh. */
+const FRESH_MS = SECOND;
+const LONGEST_POLL_MS = 5 * SECOND;
+
+export const changeWanted = rule("ChangeWanted", {
+  when: changeOf,
+  remember: () => ({ activity: undefined }),
+});
+
+export const reprieved = rule("Reprieved", { when: (s) => s.sighting.kind !== "running" || !changeOf(s) });
+
+export const stop = rule("Stop", {
+  when: (s) => (s.memory.force || (hasTurn(s) && !mayBeBusy(s))) && changeOf(s),
+  remember: (s, change) => ({
+    counted: true,
+    rolling: change === "edit" || (s.wish === "keep" && s.memory.rolling),
+  }),
+  effect: stopEffect,
+  say: (_, change) => `Stopping it for the ${change}.`,
+});
+
+export const askIfBusy = rule("AskIfBusy", {
+  when(s) {
+    const { activity } = s.memory;
+    const dueAt = activity ? nextLook(activity.since, activity.at, FRESH_MS / 2, LONGEST_POLL_MS) : 0;
+    return hasTurn(s) && (!isRemote(s) || paneOf(s)?.mark.jobId !== undefined) && s.time.reached(dueAt);
+  },
+  effect: () => ({ type: "probe", question: "busy" }),
+});
+
+export const busyAnswered = rule("BusyAnswered", {
+  when: (s) => answerOf(s, "probed")?.health,
+  remember: ({ memory, time }, health) => ({
+    activity: { ...health, at: time.now, since: memory.activity?.since ?? time.now },
+  }),
+});
+
+export const strays = rule("Strays", {
+  when: ({ sighting, wish }) => sighting.kind === "stray" && wish !== "leave",
+  effect: stopEffect,
+  say: () => "Ending the processes that outlived its session.",
+});
+
+export const hostLost = rule("HostLost", {
+  when: ({ sighting, wish }) => sighting.kind === "silent" && wish !== "leave" && sighting.host,
+  effect: () => ({ type: "disown" }),
+  say: (_, host) => `Giving up on its copy on ${host}, which stops it if it comes back.`,
+});
+
+export const takenOver = rule("TakenOver", {
+  when: (s) => s.takeover && s.failure !== undefined && isRemote(s),
+  effect: () => ({ type: "disown" }),
+  say: (s) => `${paneOf(s)?.host} does not answer. Taking over as asked; it stops its copy if it comes back.`,
+});
+
+export const stopAgain = rule("StopAgain", { when: (s) => isStillThere(s), effect: stopEffect });
+
+export const stopped = rule("Stopped", {
+  when: (s) => !isStillThere(s),
+  remember: ({ sighting }) => (sighting.kind === "absent" ? COMPLIED : {}),
+});
+
+export const nothingToStop = rule("NothingToStop", {
+  when: ({ memory, wish }) => wish === "stop" && (memory.asked || memory.force || memory.rolling),
+  remember: () => ({ ...COMPLIED, rolling: undefined }),
+});
+
+export const forgotten = rule("Removed", {
+  when: ({ wish, replica, sighting }) =>
+    (wish === "remove" || (wish === "stop" && !replica)) &&
+    (sighting.kind === "absent" || sighting.kind === "external"),
+  say: () => "It is no longer part of the fleet. Its checkout and log stay.",
+});
+
+export const unseen = rule("Unseen", {
+  when: ({ sighting }) => sighting.kind === "unknown" && sighting.message,
+  say: (_, message) => message,
+});
+
+export const seenAgain = rule("SeenAgain", { when: ({ sighting }) => sighting.kind !== "unknown" });
+
+export const external = rule("External", {
+  when: ({ sighting }) => sighting.kind === "external",
+  say: () => "A session of its name runs on your default tmux server, so no second one is started.",
+});
+
+export const externalNamed = rule("NamedByUser", {
+  when: ({ memory }) => memory.asked,
+  effect: stopEffect,
+  say: () => "Stopping the session on your default tmux server, as asked.",
+});
+
+export const externalGone = rule("ExternalGone", {
+  when: ({ sighting, wish }) => sighting.kind !== "external" || wish === "remove",
+});
+
+/** Edits go one replica at a time. */
+function hasTurn(s: WorkerSituation): boolean {
+  return changeOf(s) !== "edit" || s.rollingSibling === undefined || s.memory.rolling === true;
+}
+
+/** Only a Cursor worker, which has a port, can say that it is busy. No answer is not "idle". */
+function mayBeBusy(s: WorkerSituation): boolean {
+  if (paneOf(s)?.mark.port === undefined || changeOf(s) === "takeover") return false;
+  const { activity } = s.memory;
+  const free = activity?.state === "idle" || activity?.state === "disconnected";
+  return !free || s.time.now > activity.at + FRESH_MS;
+}
+
+/** The stop failed, or was cut short. A run that began since is not the one that was to be stopped. */
+function isStillThere(s: WorkerSituation): boolean {
+  return (
+    s.sighting.kind === "stray" || (s.failure !== undefined && paneOf(s)?.run === s.memory.run && !!paneOf(s))
+  );
+}

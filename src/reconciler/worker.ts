@@ -1,0 +1,156 @@
+import type { Situation } from "../../machines/chart.ts";
+import type { Answer, Effect } from "../../machines/effects.ts";
+import { ROLL_PAUSE_MS } from "../../machines/worker/health.ts";
+import {
+  paneOf,
+  targetOf,
+  type WorkerMemory,
+  type WorkerSituation,
+  type WorkerView,
+} from "../../machines/worker/situation.ts";
+import { workerMachine } from "../../machines/worker.ts";
+import type { Launch } from "../host/types.ts";
+import { workerStepName } from "../slurm/step.ts";
+import type { Replica } from "../spec/types.ts";
+import type { ResourceRecord } from "../state/record.ts";
+import { describeWorker } from "../status/describe-worker.ts";
+import type { WorkerStatus } from "../status/types.ts";
+import type { Loop } from "./loop.ts";
+import { Resource } from "./resource.ts";
+
+/** What a worker sees of the other resources. */
+export interface Neighbours {
+  seatOf(replica: Replica): WorkerView["seat"];
+  rollingSiblingOf(worker: Worker): string | undefined;
+  readonly takeover: boolean;
+}
+
+/** Shows one replica's machine its pane, and carries out its effects. */
+export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus> {
+  readonly kind = "worker";
+  replica: Replica | undefined;
+  /** It holds the environment, so it lives here between `prepare` and `start`, and is never stored. */
+  #launch: Launch | undefined;
+
+  constructor(
+    loop: Loop,
+    name: string,
+    record: ResourceRecord<WorkerMemory>,
+    private readonly neighbours: Neighbours,
+    private readonly hostWasSeen: () => boolean,
+  ) {
+    super(loop, name, [workerMachine], record);
+  }
+
+  get inSpec(): boolean {
+    return this.replica !== undefined;
+  }
+
+  /** The worker that it is a replica of. */
+  get family(): string {
+    return this.replica?.worker.name ?? this.name;
+  }
+
+  /** It is in the middle of something that takes moments, as against a backoff or a busy agent. */
+  get inMotion(): boolean {
+    const { rolling, startedAt = 0, health } = this.memory;
+    if (this.active || !rolling || this.state !== "running" || this.halted) return this.active;
+    return !health?.bad || this.loop.world.clock.now() < startedAt + ROLL_PAUSE_MS;
+  }
+
+  status(): WorkerStatus {
+    const names = { name: this.name, worker: this.family };
+    return describeWorker(names, this.state, this.glance(), this.loop.standingOf(this));
+  }
+
+  protected canSee(): boolean {
+    return this.hostWasSeen();
+  }
+
+  protected situate(common: Situation<WorkerMemory>): WorkerSituation {
+    const { host } = this.loop.world;
+    return {
+      ...common,
+      replica: this.replica,
+      wish: this.loop.wishFor(this),
+      sighting: host.see(this.name),
+      host: host.name,
+      seat: this.replica && this.neighbours.seatOf(this.replica),
+      rollingSibling: this.neighbours.rollingSiblingOf(this),
+      takeover: this.neighbours.takeover,
+      failure: this.failure,
+      lastWords: () => host.lastWords(this.name),
+    };
+  }
+
+  protected async perform(
+    effect: Effect,
+    signal = new AbortController().signal,
+  ): Promise<Answer | undefined> {
+    const { host } = this.loop.world;
+    switch (effect.type) {
+      case "prepare":
+        return this.#prepare(signal);
+      case "probe":
+        return this.#probe(effect.question, signal);
+      case "start":
+        return void (await this.#start());
+      case "rerun":
+        return void (await host.rerun(this.name, effect.graceMs));
+      case "stop":
+        return void (await this.#stop(effect.graceMs));
+      default:
+        return void (await host.disown(this.name));
+    }
+  }
+
+  async #prepare(signal: AbortSignal): Promise<Answer | undefined> {
+    const situation = this.glance();
+    const { replica, seat } = situation;
+    const target = targetOf(situation);
+    if (replica === undefined || target === undefined || typeof seat === "string") return undefined;
+    const result = await this.loop.world.launcher.prepare(this.loop.fleet, replica, seat, signal);
+    if (!result.ready) return { type: "blocked", reason: result.reason, message: result.message };
+    this.#launch = result.launch;
+    return { type: "prepared", target, note: result.note };
+  }
+
+  async #start(): Promise<void> {
+    const launch = this.#launch;
+    this.#launch = undefined;
+    if (launch === undefined) return;
+    // A step outlives its srun, so an earlier copy may run on a compute node with no pane to show for it.
+    if (launch.mark.jobId !== undefined) await this.#endSteps(launch.stopGraceMs);
+    if (launch.mark.jobId === undefined || this.loop.world.holdsLease())
+      await this.loop.world.host.start(launch);
+  }
+
+  async #stop(graceMs: number): Promise<void> {
+    const { host, launcher } = this.loop.world;
+    const pane = paneOf(this.glance());
+    launcher.forget(this.name);
+    const placed = pane ? pane.mark.jobId !== undefined : this.replica?.worker.allocation !== undefined;
+    if (placed) await this.#endSteps(graceMs);
+    if (!placed || this.loop.world.holdsLease()) await host.stop(this.name, graceMs);
+  }
+
+  #endSteps(graceMs: number): Promise<void> {
+    return this.loop.world.slurm.endSteps(workerStepName(this.loop.fleet.name, this.name), graceMs);
+  }
+
+  async #probe(question: "health" | "busy", signal: AbortSignal): Promise<Answer | undefined> {
+    const mark = paneOf(this.glance())?.mark;
+    const replica = question === "busy" ? asCursorWorker(this.name) : this.replica;
+    if (mark === undefined || replica === undefined) return undefined;
+    return {
+      type: "probed",
+      health: await this.loop.world.launcher.probe(this.loop.fleet, replica, mark, signal),
+    };
+  }
+}
+
+/** What is in a pane may have left the spec, or changed in it. Its mark is all that Cursor's probe needs. */
+function asCursorWorker(name: string): Replica {
+  const health = { probe: { kind: "cursor" }, everyMs: 0, failures: 0 } as const;
+  return { name, index: 1, worker: { name, revision: "", replicas: 1, env: {}, stopGraceMs: 0, health } };
+}

@@ -1,0 +1,113 @@
+import { healthSpecOf, isReady } from "../../machines/worker/health.ts";
+import { changeOf, isRemote, paneOf, type WorkerSituation } from "../../machines/worker/situation.ts";
+import { describeHold, describeLeave, type Standing } from "./standing.ts";
+import { isoTime, type WorkerStatus } from "./types.ts";
+
+type Verdict = Pick<WorkerStatus, "state" | "reason" | "message">;
+
+const HEALTH_WORDS = {
+  starting: { reason: "Starting", message: "Waiting for its first good probe." },
+  idle: { reason: "Healthy", message: "Its probe passes." },
+  busy: { reason: "Busy", message: "It is working on a task." },
+  disconnected: {
+    reason: "Disconnected",
+    message: "It is alive but not connected, and is restarted if it stays so.",
+  },
+  failing: { reason: "ProbeFailing", message: "Its probe fails, and it is restarted if that goes on." },
+  unknown: { reason: "HealthUnknown", message: "Its probe gives no answer, so it is left alone." },
+};
+
+export function describeWorker(
+  names: { name: string; worker: string },
+  state: string,
+  s: WorkerSituation,
+  standing: Standing,
+): WorkerStatus {
+  const { memory, sighting } = s;
+  const verdict = judge(names.name, state, s, standing);
+  const running = sighting.kind === "running" ? sighting : undefined;
+  const retrying = standing.tended && (verdict.state === "backoff" || verdict.state === "stalled");
+  return {
+    ...names,
+    ...verdict,
+    ready: verdict.state === "running" && isReady(s),
+    host: paneOf(s)?.host ?? null,
+    pid: running?.pid ?? null,
+    restarts: memory.restarts ?? 0,
+    startedAt: isoTime(running && memory.startedAt),
+    health: running && healthOf(s),
+    jobId: running?.mark.jobId,
+    node: running?.mark.node,
+    lastError: memory.problem?.message,
+    waiting: describeWaiting(state, s, standing),
+    retryAt: (retrying ? isoTime(memory.retryAt) : null) ?? undefined,
+  };
+}
+
+function judge(name: string, state: string, s: WorkerSituation, standing: Standing): Verdict {
+  const { memory, sighting } = s;
+  const problem = memory.problem ?? { reason: "Exited", message: "It has ended." };
+  switch (state) {
+    case "running":
+    case "draining":
+      return { state: "running", ...describeRunning(s) };
+    case "starting":
+      return {
+        state,
+        reason: "Preparing",
+        message: s.replica?.worker.repo ? "Updating its checkout." : "Starting.",
+      };
+    case "stopping":
+      return { state, reason: "Stopping", message: s.failure ?? "Waiting for its processes to end." };
+    case "stalled":
+      return { state, ...problem };
+    case "unknown":
+      return { state, reason: "Unseen", message: sighting.kind === "unknown" ? sighting.message : "" };
+    case "external": {
+      const message = `It runs on your default tmux server. \`reconcile restart ${name}\` takes it over.`;
+      return { state, reason: "External", message };
+    }
+    default:
+      return describeNotRunning(name, s, standing);
+  }
+}
+
+function describeNotRunning(name: string, s: WorkerSituation, standing: Standing): Verdict {
+  const { problem, failures } = s.memory;
+  if (s.wish === "stop") return { state: "stopped", ...describeHold(name, standing) };
+  if (typeof s.seat === "string") {
+    const message = `Waiting for a job in allocation ${s.replica?.worker.allocation}.`;
+    return { state: "waiting", reason: "NoAllocation", message };
+  }
+  if (!standing.tended || !problem || !failures) {
+    const message = `${(failures && problem?.message) || "It is not running."} Run \`reconcile\` to start it.`;
+    return { state: "stopped", reason: "NotStarted", message };
+  }
+  const streak = failures > 1 ? ` That is ${failures} times in a row; see \`reconcile logs ${name}\`.` : "";
+  return { state: "backoff", reason: problem.reason, message: problem.message + streak };
+}
+
+function describeRunning(s: WorkerSituation) {
+  const health = healthOf(s);
+  const { reason, message } = health ? HEALTH_WORDS[health] : { reason: "Started", message: "Running." };
+  const detail = health && health !== "starting" ? s.memory.health?.detail : undefined;
+  return { reason, message: [message, detail, s.memory.note].filter(Boolean).join(" ") };
+}
+
+function healthOf(s: WorkerSituation): WorkerStatus["health"] {
+  const { health, activity } = s.memory;
+  if (changeOf(s) && activity) return activity.state;
+  if (!healthSpecOf(s)) return undefined;
+  return health?.everWell || (health?.bad ?? 0) > 3 ? health?.state : "starting";
+}
+
+function describeWaiting(state: string, s: WorkerSituation, standing: Standing): string | undefined {
+  if (s.wish === "leave") return describeLeave(standing);
+  const change = state === "draining" ? changeOf(s) : undefined;
+  if (change === undefined) return undefined;
+  if (!standing.tended) return `The ${change} waits for the next \`reconcile\`.`;
+  if (change === "edit" && s.rollingSibling) return `The edit waits until ${s.rollingSibling} is ready.`;
+  if (s.memory.activity?.state === "busy") return `The ${change} waits until it is not busy.`;
+  const cause = isRemote(s) ? `it runs on ${paneOf(s)?.host}` : "its probe gives no answer";
+  return `The ${change} waits: it may be busy, and ${cause}. --force does not wait.`;
+}
