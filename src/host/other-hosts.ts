@@ -6,6 +6,7 @@ import { type Copy, readHosts } from "./read-hosts.ts";
 import { leaveNote } from "./records.ts";
 import type { Site } from "./site.ts";
 import { sightingOf, wholeSeconds } from "./tag.ts";
+import { withinTimeLimit } from "./time-limit.ts";
 import type { Sighting } from "./types.ts";
 
 /** Looks in each beat, while another host is carrying out a stop. */
@@ -66,7 +67,7 @@ export class OtherHosts {
 
   async #look(): Promise<void> {
     try {
-      const { copies, disownedHere, doubt } = await readHosts(this.site);
+      const { copies, disownedHere, doubt } = await withinTimeLimit(readHosts(this.site));
       this.#copies = new Map();
       for (const copy of copies)
         this.#copies.set(copy.tag.replica, [...this.#copiesOf(copy.tag.replica), copy]);

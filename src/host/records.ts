@@ -12,6 +12,7 @@
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { formatTag, parseTag, type RunState, type Tag } from "./tag.ts";
+import { withinTimeLimit } from "./time-limit.ts";
 
 /** In the order that a launch passes through them, so that a reader in this order cannot miss one. */
 export const RECORD_FILES = ["starting.", "started.", "pulse."];
@@ -46,24 +47,26 @@ export function parseRecords(text: string): LaunchRecord[] | undefined {
 export async function publishRecords(file: string, lines: string[]): Promise<void> {
   const draft = join(dirname(file), `.${basename(file)}`);
   try {
-    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-    await writeFile(draft, HEADER + lines.join(""), { mode: 0o600 });
-    await rename(draft, file);
+    await withinTimeLimit(write(draft, HEADER + lines.join("")).then(() => rename(draft, file)));
   } catch {
     await withdrawRecords(draft);
   }
 }
 
 export async function withdrawRecords(file: string): Promise<void> {
-  await rm(file, { force: true }).catch(() => undefined);
+  await withinTimeLimit(rm(file, { force: true })).catch(() => undefined);
 }
 
 /** A note is all in its name, so it needs no room on the disk. */
 export async function leaveNote(folder: string, ...words: ["stop", string, number] | ["disown", string]) {
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  await writeFile(join(folder, words.join(".")), "", { mode: 0o600 });
+  await withinTimeLimit(write(join(folder, words.join(".")), ""));
 }
 
 export function disownedIn(names: string[]): string[] {
   return names.flatMap((name) => /^disown\.(\w+)$/.exec(name)?.[1] ?? []);
+}
+
+async function write(file: string, text: string): Promise<void> {
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  await writeFile(file, text, { mode: 0o600 });
 }

@@ -49,15 +49,14 @@ export class Starter {
     const id = newId();
     // Other hosts hear of a worker before it exists, so that a crash just here doubles nothing.
     const intent = join(hostsFolder, hostname, `starting.${id}.${process.pid}`);
-    await publishRecords(
-      intent,
-      openings.map(({ tag }) => formatRecord({ tag, state: STARTING }, "-")),
-    );
+    const intended = openings.map(({ tag }) => formatRecord({ tag, state: STARTING }, "-"));
+    await publishRecords(intent, intended);
     const complaint = await openPanes(this.site, openings).catch(messageOf);
     await this.local.lookAtPanes();
 
     const boot = bootId();
-    const records: string[] = [];
+    // After an unclear result the panes may be there, which the pulse will find out.
+    const records = this.local.doubt === undefined ? [] : intended;
     for (const opening of openings) {
       const pane = this.local.pane(opening.tag.replica);
       const opened = pane?.tag.launch === opening.tag.launch && pane.state.runs > 0;
@@ -66,8 +65,7 @@ export class Starter {
       else this.#failures.set(opening, this.local.doubt ?? complaint ?? "Its pane closed at once.");
     }
     if (records.length > 0) await publishRecords(join(hostsFolder, hostname, `started.${id}`), records);
-    // After an unclear result the panes may be there, and the intent has to stand.
-    if (this.local.doubt === undefined) await withdrawRecords(intent);
+    await withdrawRecords(intent);
   }
 }
 

@@ -50,6 +50,7 @@ test("a hostile ~/.tmux.conf changes nothing, a name matches exactly, and the se
 test("a server whose whole folder was deleted is repaired, not doubled", async () => {
   const { sessions, open, names } = setUp();
   await open("one");
+  await expect.poll(() => readdirSync(sessions.runFolder())).toEqual([]);
   rmSync(dirname(sessions.runFolder()), { recursive: true });
   expect(await open("one")).toBe("exists");
   expect(names()).toBe("one");
