@@ -1,0 +1,159 @@
+import type { Host, Launch } from "../../src/host/types.ts";
+import type { World } from "../../src/reconciler/world.ts";
+import type { Job, JobRequest, Slurm } from "../../src/slurm/types.ts";
+import type { Simulation } from "./simulation.ts";
+import type { SimulatedWatcher } from "./simulation-watcher.ts";
+
+/** A call from the loop to the world outside it. */
+export type Call =
+  | { type: "jobs" | "nodes" | "estimate" | "refresh" | "save" | "publish" }
+  | { type: "submit"; request: JobRequest }
+  | { type: "cancel" | "rename" | "canceller" | "usage"; jobId: string }
+  | { type: "endSteps"; step: string }
+  | { type: "start"; replica: string; launch: Launch }
+  | { type: "rerun" | "stop" | "disown" | "prepare" | "probe"; replica: string };
+
+/** What befalls a call's reply: it comes that much later, and so is stale, or it is lost. */
+export type Mishap = { delayMs?: number; lost?: boolean; empty?: boolean } | undefined;
+
+const LOST = "Socket timed out on send/recv operation";
+
+/** The world as one loop has it. Every call passes the simulation, which may crash the watcher around it. */
+export class Ports {
+  readonly world: World;
+  /** The last listing that it was given, unless a look has failed since. */
+  listing: { jobs: Job[]; at: number } | undefined;
+  readonly #slurm: Slurm;
+  readonly #host: Host;
+  #closed = false;
+
+  constructor(
+    private readonly simulation: Simulation,
+    readonly watcher: SimulatedWatcher,
+  ) {
+    const { clock, cluster, hosts, launcher, store, lease } = simulation;
+    this.#slurm = cluster.connect(simulation.spec.fleet.name, watcher.host);
+    this.#host = hosts.connect(watcher.host);
+    this.world = {
+      clock: { now: clock.now, random: clock.random, after: (ms, callback) => this.#after(ms, callback) },
+      slurm: this.#tappedSlurm(this.#slurm),
+      host: this.#tappedHost(this.#host),
+      launcher: {
+        prepare: (...all) =>
+          this.#call({ type: "prepare", replica: all[1].name }, () => launcher.prepare(...all)),
+        probe: (...all) => this.#call({ type: "probe", replica: all[1].name }, () => launcher.probe(...all)),
+        forget: (replica) => launcher.forget(replica),
+        close: async () => {},
+      },
+      store: {
+        load: () => store.load(),
+        lastExec: (jobId) => store.lastExec(jobId),
+        save: (record) => this.#write({ type: "save" }, () => store.save(record)),
+        publish: (status) => this.#write({ type: "publish" }, () => store.publish(status)),
+      },
+      journal: {
+        transition: (entry) => void (this.#closed || simulation.record(entry)),
+        note: (entry) => void (this.#closed || simulation.record(entry)),
+      },
+      holdsLease: () => !this.#closed && lease.holder === watcher,
+    };
+  }
+
+  close(): void {
+    this.#closed = true;
+    void this.#slurm.close();
+    void this.#host.close();
+  }
+
+  #tappedSlurm(slurm: Slurm): Slurm {
+    return {
+      jobs: () => this.#list(),
+      submit: (request) =>
+        this.#call({ type: "submit", request }, () => slurm.submit(request), {
+          outcome: "unclear",
+          message: LOST,
+        }),
+      cancel: (jobId) => this.#call({ type: "cancel", jobId }, () => slurm.cancel(jobId)),
+      rename: (jobId, name) => this.#call({ type: "rename", jobId }, () => slurm.rename(jobId, name)),
+      canceller: (jobId) =>
+        this.#call({ type: "canceller", jobId }, () => slurm.canceller(jobId), { by: "notYet" }),
+      usage: (jobId, previous) => this.#call({ type: "usage", jobId }, () => slurm.usage(jobId, previous)),
+      endSteps: (step, graceMs) =>
+        this.#call({ type: "endSteps", step }, () => slurm.endSteps(step, graceMs)),
+      nodes: () => this.#call({ type: "nodes" }, () => slurm.nodes()),
+      estimate: (size, lane) =>
+        this.#call({ type: "estimate" }, () => slurm.estimate(size, lane), {
+          outcome: "none",
+          message: LOST,
+        }),
+      watch: (ids, wake) => slurm.watch(ids, () => this.#run(wake)),
+      close: () => slurm.close(),
+    };
+  }
+
+  #tappedHost(host: Host): Host {
+    return {
+      name: host.name,
+      refresh: () => this.#call({ type: "refresh" }, () => host.refresh()),
+      see: (replica) => host.see(replica),
+      replicas: () => host.replicas(),
+      start: (launch) =>
+        this.#call({ type: "start", replica: launch.replica, launch }, () => host.start(launch)),
+      rerun: (replica, graceMs) => this.#call({ type: "rerun", replica }, () => host.rerun(replica, graceMs)),
+      stop: (replica, graceMs) => this.#call({ type: "stop", replica }, () => host.stop(replica, graceMs)),
+      disown: (replica) => this.#call({ type: "disown", replica }, () => host.disown(replica)),
+      lastWords: (replica) => host.lastWords(replica),
+      watch: (wake) => host.watch((replica) => this.#run(() => wake(replica))),
+      close: () => host.close(),
+    };
+  }
+
+  async #list(): Promise<Job[]> {
+    try {
+      const jobs = await this.#call({ type: "jobs" }, () => this.#slurm.jobs());
+      this.listing = { jobs, at: this.simulation.clock.now() };
+      return jobs;
+    } catch (error) {
+      this.listing = undefined;
+      throw error;
+    }
+  }
+
+  /** `ifLost` is what a call that never throws says when its reply is lost. */
+  async #call<T>(call: Call, send: () => Promise<T>, ifLost?: NoInfer<T>): Promise<T> {
+    const mishap = this.#closed ? undefined : this.simulation.before(call, this);
+    if (this.#closed) return new Promise(() => {});
+    try {
+      const reply = await send();
+      if (!mishap?.lost) return mishap?.empty ? ([] as T) : reply;
+      if (ifLost === undefined) throw new Error(LOST);
+      return ifLost;
+    } finally {
+      if (!this.#closed) this.simulation.after(call, this);
+      const { delayMs } = mishap ?? {};
+      if (delayMs) await new Promise<void>((resolve) => void this.#after(delayMs, resolve));
+      else if (this.#closed || this.watcher.condition !== "running")
+        await new Promise<void>((resolve) => this.#run(resolve));
+    }
+  }
+
+  #write(call: Call, write: () => void): void {
+    if (!this.#closed) this.simulation.before(call, this);
+    if (this.#closed) return;
+    write();
+    this.simulation.after(call, this);
+  }
+
+  #after(ms: number, callback: () => void): () => void {
+    let cancelled = false;
+    const cancel = this.simulation.clock.after(ms, () => this.#run(() => cancelled || callback()));
+    return () => {
+      cancelled = true;
+      cancel();
+    };
+  }
+
+  #run(callback: () => unknown): void {
+    this.watcher.run(() => this.#closed || callback());
+  }
+}
