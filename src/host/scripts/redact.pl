@@ -9,6 +9,8 @@ $| = 1;
 
 while (sysread STDIN, $pending, 65536, length $pending) {
   my $clear = length($pending) - unfinished();
+  # A whole secret may end in the start of another, and must not be cut there.
+  pos($pending) = $clear > length($secrets[0]) ? $clear - length($secrets[0]) : 0;
   while ($pending =~ /$any/g) {
     $clear = $-[0] if $-[0] < $clear && $+[0] > $clear;
   }
