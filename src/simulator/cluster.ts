@@ -114,9 +114,9 @@ export class SimulatedCluster {
   }
 
   /** Returns a function that ends it. In a job that is not running, nothing starts. */
-  startStep(id: string, name = "bash", hooks?: Omit<SimulatedStep, "name">): () => void {
+  startStep(id: string, name = "bash", hooks?: Omit<SimulatedStep, "name" | "startedAt">): () => void {
     const job = this.#job(id);
-    const step = { name, ...hooks };
+    const step = { name, startedAt: this.timeline.now(), ...hooks };
     if (job.phase === "running") {
       job.steps.push(step);
       job.stepCount++;

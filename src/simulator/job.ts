@@ -32,6 +32,7 @@ export interface SimulatedJob extends Pick<Job, "id" | "name" | "phase" | "state
 
 export interface SimulatedStep {
   name: string;
+  startedAt: number;
   ignoresTerm?: () => boolean;
   onEnd?: (signal: "TERM" | "KILL") => void;
 }

@@ -4,12 +4,16 @@ import type { Fleet, Replica } from "../spec/types.ts";
 import type { Clock } from "../system/clock.ts";
 import { Waits } from "./waits.ts";
 
+/** A port in its mark is what tells a Cursor worker from others. */
+const CURSOR_PORT = 8080;
+
 /** Prepares and probes nothing real. Every replica is ready at once and idle, until a control says otherwise. */
 export class SimulatedLauncher implements Launcher {
   readonly calls = { prepare: 0, probe: 0 };
   readonly #blocks = new Map<string, { reason: string; message: string }>();
   readonly #delays = new Map<string, number>();
   readonly #health = new Map<string, Health>();
+  readonly #busySince = new Map<string, number>();
   #waits: Waits;
 
   constructor(private readonly clock: Clock) {
@@ -30,7 +34,13 @@ export class SimulatedLauncher implements Launcher {
   }
 
   setHealth(replica: string, state: Health["state"], detail?: string): void {
+    if (state !== "busy") this.#busySince.delete(replica);
+    else if (!this.#busySince.has(replica)) this.#busySince.set(replica, this.clock.now());
     this.#health.set(replica, { state, detail });
+  }
+
+  busySince(replica: string): number | undefined {
+    return this.#busySince.get(replica);
   }
 
   healthOf(replica: string): Health {
@@ -59,7 +69,11 @@ export class SimulatedLauncher implements Launcher {
         cwd: worker.dir ?? "/",
         env: worker.env,
         secrets: [],
-        mark: { revision: worker.revision, ...(seat && { jobId: seat.jobId, node: seat.node }) },
+        mark: {
+          revision: worker.revision,
+          ...(seat && { jobId: seat.jobId, node: seat.node }),
+          ...(worker.cursor && { port: CURSOR_PORT }),
+        },
         stopGraceMs: worker.stopGraceMs,
       },
     };

@@ -21,8 +21,8 @@ const LOST = "Socket timed out on send/recv operation";
 /** The world as one loop has it. Every call passes the simulation, which may crash the watcher around it. */
 export class Ports {
   readonly world: World;
-  /** The last listing that it was given, unless a look has failed since. */
-  listing: { jobs: Job[]; at: number } | undefined;
+  /** The last look at the queue failed, or none has ended yet. */
+  blind = true;
   readonly #slurm: Slurm;
   readonly #host: Host;
   #closed = false;
@@ -111,10 +111,10 @@ export class Ports {
   async #list(): Promise<Job[]> {
     try {
       const jobs = await this.#call({ type: "jobs" }, () => this.#slurm.jobs());
-      this.listing = { jobs, at: this.simulation.clock.now() };
+      this.blind = false;
       return jobs;
     } catch (error) {
-      this.listing = undefined;
+      this.blind = true;
       throw error;
     }
   }
@@ -123,9 +123,11 @@ export class Ports {
   async #call<T>(call: Call, send: () => Promise<T>, ifLost?: NoInfer<T>): Promise<T> {
     const mishap = this.#closed ? undefined : this.simulation.before(call, this);
     if (this.#closed) return new Promise(() => {});
+    const askedAt = this.simulation.clock.now();
+    let reply: T | undefined;
     try {
-      const reply = await send();
-      if (!mishap?.lost) return mishap?.empty ? ([] as T) : reply;
+      if (!mishap?.lost) return (reply = mishap?.empty ? ([] as T) : await send());
+      await send();
       if (ifLost === undefined) throw new Error(LOST);
       return ifLost;
     } finally {
@@ -134,6 +136,7 @@ export class Ports {
       if (delayMs) await new Promise<void>((resolve) => void this.#after(delayMs, resolve));
       else if (this.#closed || this.watcher.condition !== "running")
         await new Promise<void>((resolve) => this.#run(resolve));
+      for (const observer of this.simulation.observers) observer.answered?.(call, askedAt, reply);
     }
   }
 

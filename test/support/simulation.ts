@@ -24,6 +24,9 @@ export type WatcherOptions = Partial<Omit<ReconcilerOptions, "changedAt">>;
 export interface Observer {
   before?(call: Call, ports: Ports): Mishap | void;
   after?(call: Call, ports: Ports): void;
+  /** The loop has the reply, or with none, the error. */
+  answered?(call: Call, askedAt: number, reply: unknown): void;
+  edited?(): void;
   journalled?(entry: Note | Transition): void;
   written?(text: string): void;
   /** Time has passed. What this throws fails the test. */
@@ -47,7 +50,8 @@ export class Simulation {
   readonly notes: (Note & { at: number })[] = [];
   /** Every state of the spec file, each with the last good fleet. */
   readonly specs: Simulation["spec"][] = [];
-  readonly requests: (Request & { at: number })[] = [];
+  /** `stored`: it was answered, and the state folder could be written. */
+  readonly requests: (Request & { at: number; stored: boolean })[] = [];
   readonly stateLosses: number[] = [];
   spec: { fleet: Fleet; changedAt: number; rejection?: string };
   watchers: SimulatedWatcher[] = [];
@@ -113,10 +117,12 @@ export class Simulation {
   }
 
   /** Resolves with the leader's answer, which takes time, and never comes if it dies first. */
-  send(request: Request): Promise<void> {
+  async send(request: Request): Promise<void> {
     const { loop } = this;
-    this.requests.push({ ...request, at: this.clock.now() });
-    return handleRequest(loop, request);
+    const entry = { ...request, at: this.clock.now(), stored: false };
+    this.requests.push(entry);
+    await handleRequest(loop, request);
+    entry.stored = this.store.writable && this.leader?.loop === loop;
   }
 
   /** Sends it, and lets time pass until it is answered. */
@@ -175,6 +181,7 @@ export class Simulation {
   #edit(spec: Simulation["spec"]): void {
     this.spec = spec;
     this.specs.push(spec);
+    for (const observer of this.observers) observer.edited?.();
     for (const watcher of this.watchers) {
       watcher.run(() => {
         if (spec.rejection === undefined) watcher.loop?.apply(spec.fleet, spec.changedAt);
