@@ -57,6 +57,7 @@ export class Allocation extends Resource<AllocationMemory, AllocationSituation, 
   /** It has a job of ours, or someone waits for one. */
   get holdsSomething(): boolean {
     const s = this.glance();
+    if (this.queue.listing === undefined && s.memory.jobId !== undefined) return true;
     if (s.jobs.some((job) => job.owner === "us" && job.phase !== "ended") || s.memory.order?.intent)
       return true;
     return (
@@ -115,7 +116,7 @@ export class Allocation extends Resource<AllocationMemory, AllocationSituation, 
     return CHANGES_QUEUE.has(effect.type) && age > FRESH_LISTING_MS ? { type: "list" } : undefined;
   }
 
-  protected async perform(effect: Effect): Promise<Answer | undefined> {
+  protected async perform(effect: Effect): Promise<Answer | void> {
     try {
       return await this.#call(effect);
     } finally {
@@ -126,7 +127,7 @@ export class Allocation extends Resource<AllocationMemory, AllocationSituation, 
     }
   }
 
-  async #call(effect: Effect): Promise<Answer | undefined> {
+  async #call(effect: Effect): Promise<Answer | void> {
     const { slurm, clock } = this.loop.world;
     switch (effect.type) {
       case "rank":
@@ -145,11 +146,11 @@ export class Allocation extends Resource<AllocationMemory, AllocationSituation, 
       case "submit":
         return { type: "submitted", submission: await slurm.submit(effect.request) };
       case "rename":
-        return void (await slurm.rename(effect.jobId, effect.name));
+        return slurm.rename(effect.jobId, effect.name);
       case "cancel":
-        return void (await slurm.cancel(effect.jobId));
+        return slurm.cancel(effect.jobId);
       default:
-        return void (await this.queue.refresh());
+        return this.queue.refresh();
     }
   }
 }

@@ -1,5 +1,6 @@
 import { allocationNamed } from "../../machines/allocation/names.ts";
 import { doubling } from "../../machines/backoff.ts";
+import { SlurmError } from "../slurm/error.ts";
 import type { Job } from "../slurm/types.ts";
 import { SECOND } from "../system/clock.ts";
 import { messageOf } from "../system/errors.ts";
@@ -98,7 +99,7 @@ export class Queue {
       this.outage = undefined;
       this.#failures = 0;
     } catch (error) {
-      const missing = error instanceof Error && "kind" in error && error.kind === "missing";
+      const missing = error instanceof SlurmError && error.kind === "missing";
       this.outage = { since: this.outage?.since ?? clock.now(), message: messageOf(error), missing };
       this.#failures++;
     }

@@ -56,7 +56,7 @@ export abstract class Resource<Memory extends Asked, S extends Situation<Memory>
   protected abstract situate(common: Situation<Memory>): S;
   /** False while too little is known to decide anything. */
   protected abstract canSee(): boolean;
-  protected abstract perform(effect: Effect, signal: AbortSignal | undefined): Promise<Answer | undefined>;
+  protected abstract perform(effect: Effect, signal: AbortSignal | undefined): Promise<Answer | void>;
   abstract status(): Status;
 
   /** An effect that must run before this one, after which the decision is made again. */

@@ -83,10 +83,7 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
     };
   }
 
-  protected async perform(
-    effect: Effect,
-    signal = new AbortController().signal,
-  ): Promise<Answer | undefined> {
+  protected async perform(effect: Effect, signal = new AbortController().signal): Promise<Answer | void> {
     const { host } = this.loop.world;
     switch (effect.type) {
       case "prepare":
@@ -94,17 +91,17 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
       case "probe":
         return this.#probe(effect.question, signal);
       case "start":
-        return void (await this.#start());
+        return this.#start();
       case "rerun":
-        return void (await host.rerun(this.name, effect.graceMs));
+        return host.rerun(this.name, effect.graceMs);
       case "stop":
-        return void (await this.#stop(effect.graceMs));
+        return this.#stop(effect.graceMs);
       default:
-        return void (await host.disown(this.name));
+        return host.disown(this.name);
     }
   }
 
-  async #prepare(signal: AbortSignal): Promise<Answer | undefined> {
+  async #prepare(signal: AbortSignal): Promise<Answer | void> {
     const situation = this.glance();
     const { replica, seat } = situation;
     const target = targetOf(situation);
@@ -138,7 +135,7 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
     return this.loop.world.slurm.endSteps(workerStepName(this.loop.fleet.name, this.name), graceMs);
   }
 
-  async #probe(question: "health" | "busy", signal: AbortSignal): Promise<Answer | undefined> {
+  async #probe(question: "health" | "busy", signal: AbortSignal): Promise<Answer | void> {
     const mark = paneOf(this.glance())?.mark;
     const replica = question === "busy" ? asCursorWorker(this.name) : this.replica;
     if (mark === undefined || replica === undefined) return undefined;

@@ -1,13 +1,20 @@
-import { appendFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { listIfPresent, readIfPresent } from "../system/files.ts";
 import { makePrivateFolder } from "./json.ts";
 
+const JOBS_KEPT = 100;
+
 /** Notes that `exec` ran a command in a job. It is only a statistic, so a failure to write is ignored. */
 export function noteExec(stateFolder: string, jobId: string, startedAt: number, endedAt: number): void {
   try {
-    makePrivateFolder(join(stateFolder, "execs"));
-    appendFileSync(join(stateFolder, "execs", jobId), `${startedAt} ${endedAt}\n`);
+    const folder = join(stateFolder, "execs");
+    if (!existsSync(join(folder, jobId))) {
+      makePrivateFolder(folder);
+      const newestFirst = listIfPresent(folder).sort((a, b) => Number(b) - Number(a));
+      for (const old of newestFirst.slice(JOBS_KEPT)) rmSync(join(folder, old), { force: true });
+    }
+    appendFileSync(join(folder, jobId), `${startedAt} ${endedAt}\n`);
   } catch {}
 }
 
@@ -24,10 +31,4 @@ export function execTimes(stateFolder: string, jobId: string): { totalMs: number
     lastAt = Math.max(lastAt, to);
   }
   return { totalMs, lastAt };
-}
-
-export function forgetExecs(stateFolder: string, keep: (jobId: string) => boolean): void {
-  for (const jobId of listIfPresent(join(stateFolder, "execs"))) {
-    if (!keep(jobId)) rmSync(join(stateFolder, "execs", jobId), { force: true });
-  }
 }

@@ -12,9 +12,8 @@ export class UserError extends Error {
   }
 }
 
-/** By shape, because each command's bundle has its own copy of the class. */
 export function isUserError(error: unknown): error is UserError {
-  return error instanceof Error && error.name === "UserError";
+  return error instanceof UserError;
 }
 
 export function messageOf(error: unknown): string {

@@ -1,0 +1,66 @@
+import { type Context, locate, specOf, type Target } from "../session/locate.ts";
+import { liveHolder } from "../state/lease.ts";
+import { lastApplied, markUp, recordApplied } from "../state/source.ts";
+import type { FleetStatus } from "../status/types.ts";
+import { type Row, rowsNamed } from "../status/verdicts.ts";
+import { UserError } from "../system/errors.ts";
+import { follow, isBlocked } from "./follow.ts";
+import { nameOrOnly } from "./named.ts";
+import { warn } from "./say.ts";
+
+export interface BringUpOptions {
+  force?: boolean;
+  timeout?: string;
+}
+
+/** `start` and `restart`: they wait until what was named runs, or waits for something slow such as the queue. */
+export async function bringUp(
+  verb: "start" | "restart",
+  context: Context,
+  options: BringUpOptions,
+  typed?: string,
+) {
+  const target = await locate(context);
+  const name = await nameOrOnly(target, typed);
+  const { fleet } = await specOf(target);
+  if (process.stdin.isTTY) await (await import("./offer-login.ts")).offerLogin(fleet, name, context.env);
+  const isAllocation = fleet.allocations.some((allocation) => allocation.name === name);
+
+  const lagging = (status: FleetStatus) => rowsNamed(status, name).filter((row) => !isUnderWay(row));
+  const request = (type: typeof verb) => ({ type, name, force: options.force ?? false });
+  const outcome = await follow(target, {
+    request: request(verb),
+    reminder: isAllocation ? { type: "demand", allocation: name, needsMs: 0, first: false } : undefined,
+    timeout: options.timeout,
+    lagging,
+    isOver: (status) => lagging(status).every((row) => isBlocked(row, status) || row.state === "backoff"),
+  }).catch(async (error: unknown) => {
+    // What stalled recovers by itself, but only under a watcher.
+    if (verb === "start" && error instanceof UserError && error.exitCode === 1) await ensureWatcher(target);
+    throw error;
+  });
+  if (verb === "start") await ensureWatcher(target);
+
+  const rows = rowsNamed(outcome, name);
+  const failed = rows.find((row) => row.state === "backoff");
+  if (failed) throw new UserError(`${failed.name} did not stay up: ${failed.message}`);
+  const [first, ...others] = rows;
+  if (first)
+    warn(
+      `${first.name}${others.length > 0 ? ` and ${others.length} more` : ""}: ${first.state}. ${first.message}`,
+    );
+}
+
+/** Leaves a detached watcher where none is live. */
+export async function ensureWatcher(target: Target): Promise<void> {
+  if (liveHolder(target.folder)?.role === "watcher") return;
+  if (lastApplied(target.env) === undefined) recordApplied(target.file, target.env);
+  markUp(target.folder);
+  const { pid, host } = await (await import("../session/detach.ts")).detachWatcher(target, "watcher");
+  warn(`Started a watcher for the fleet: pid ${pid} on ${host}.`);
+}
+
+function isUnderWay({ state, waiting, reason }: Row): boolean {
+  if (state === "running") return !waiting?.startsWith("The restart");
+  return state === "waiting" || state === "external" || (state === "pending" && reason !== "Starting");
+}

@@ -1,0 +1,5 @@
+import { type BringUpOptions, bringUp } from "../bring-up.ts";
+import type { Run } from "../define.ts";
+
+export const run: Run<BringUpOptions> = (context, options, [name]) =>
+  bringUp("restart", context, options, name);

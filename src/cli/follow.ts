@@ -1,0 +1,57 @@
+import { type Conversation, converse } from "../session/converse.ts";
+import type { Target } from "../session/locate.ts";
+import { parseDuration } from "../spec/duration.ts";
+import type { FleetStatus } from "../status/types.ts";
+import { needsPerson, type Row } from "../status/verdicts.ts";
+import { EXIT, messageOf, UserError } from "../system/errors.ts";
+import { Progress } from "./progress.ts";
+
+/** More lines than this say nothing new. */
+const MOST_LISTED = 10;
+
+interface Goal extends Pick<Conversation, "request" | "reminder" | "watchJobs"> {
+  /** The resources that are not yet where the command wants them. */
+  lagging(status: FleetStatus): Row[];
+  /** Left out, it is over when nothing lags, or when all that lags needs a person. */
+  isOver?: Conversation["isOver"];
+  /** As typed after `--timeout`. */
+  timeout?: string;
+}
+
+/** Makes a request, shows what is waited for, and throws where the fleet does not get there. */
+export async function follow(target: Target, goal: Goal): Promise<FleetStatus> {
+  const progress = new Progress();
+  const timeoutMs = goal.timeout === undefined ? undefined : durationOption("--timeout", goal.timeout);
+  const isOver: Conversation["isOver"] = (status, local) => {
+    const lagging = goal.lagging(status);
+    progress.waitingFor(lagging);
+    return goal.isOver ? goal.isOver(status, local) : lagging.every((row) => isBlocked(row, status));
+  };
+  const { status, timedOut } = await converse(target, { ...goal, timeoutMs, isOver }).finally(() =>
+    progress.end(),
+  );
+  const failed = goal.lagging(status).filter((row) => timedOut || isBlocked(row, status));
+  if (failed.length === 0 && !timedOut) return status;
+  const lines = failed
+    .slice(0, MOST_LISTED)
+    .map((row) => `${row.name} is ${row.state}: ${row.waiting ?? row.message}`);
+  if (failed.length > MOST_LISTED)
+    lines.push(`… and ${failed.length - MOST_LISTED} more; see \`reconcile status\`.`);
+  if (status.stale && !lines.join().includes(status.stale.message)) lines.push(status.stale.message);
+  throw new UserError([...(timedOut ? [`Not done after ${goal.timeout}.`] : []), ...lines].join("\n"));
+}
+
+/** Waiting will not help: it needs a person, or Slurm gives no answer. */
+export function isBlocked(row: Row, { stale, unsaved }: FleetStatus): boolean {
+  if (row.reason === "NotSeenYet") return false;
+  if ("worker" in row) return needsPerson(row) || (stale !== undefined && row.jobId !== undefined);
+  return needsPerson(row) || stale !== undefined || (unsaved !== undefined && row.jobId === null);
+}
+
+export function durationOption(flag: string, text: string): number {
+  try {
+    return parseDuration(text);
+  } catch (error) {
+    throw new UserError(`${flag}: ${messageOf(error)}`, EXIT.usage);
+  }
+}

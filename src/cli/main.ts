@@ -1,0 +1,17 @@
+import { EXIT, isUserError } from "../system/errors.ts";
+import { createProgram } from "./program.ts";
+import { flushOutput, warn } from "./say.ts";
+
+void createProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    warn(
+      isUserError(error)
+        ? error.message
+        : `reconcile has a bug: ${error instanceof Error ? error.stack : String(error)}`,
+    );
+    process.exitCode = isUserError(error) ? error.exitCode : EXIT.failed;
+  })
+  .then(flushOutput)
+  // A call to Slurm or git that is no longer wanted must not keep the command waiting.
+  .finally(() => process.exit());
