@@ -183,6 +183,11 @@ export class SimulatedCluster {
     this.#current.faults.unclearSubmits.push(arrivesAfterMs);
   }
 
+  /** Takes back each `unclearSubmit` that no submit has met yet. */
+  clarifySubmits(): void {
+    this.#current.faults.unclearSubmits = [];
+  }
+
   /** The next `jobs` call succeeds, and lists nothing. */
   emptyReply(): void {
     this.#current.faults.emptyReplies++;

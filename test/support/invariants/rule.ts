@@ -8,12 +8,15 @@ import type { Call } from "../simulation-ports.ts";
 export type SafetyRule = (simulation: Simulation, violated: (what: string) => void) => Observer;
 
 export class Violation extends Error {
+  readonly at: number;
+
   constructor(
     readonly rule: string,
     what: string,
     { clock, specs }: Simulation,
   ) {
     super(`${rule}: ${what} (at ${(clock.now() - specs[0]!.changedAt) / 1000} s)`);
+    this.at = clock.now();
   }
 }
 

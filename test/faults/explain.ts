@@ -1,0 +1,41 @@
+import { Violation } from "../support/invariants.ts";
+import { play, type Schedule, shrink } from "./schedule.ts";
+import { Stage } from "./stage.ts";
+
+const HISTORY_LINES = 60;
+
+/** What a schedule fails with. The loop runs from timers and microtasks, so its own errors reach the process. */
+export async function failureOf(schedule: Schedule, stage?: Stage): Promise<Error | undefined> {
+  let failure: Error | undefined;
+  const fail = (error: unknown) => void (failure ??= error as Error);
+  process.on("uncaughtException", fail).on("unhandledRejection", fail);
+  await play(schedule, stage).catch(fail);
+  process.off("uncaughtException", fail).off("unhandledRejection", fail);
+  return failure;
+}
+
+/** For a seed that fails: the shrunk schedule, the history up to the failure, and how to replay it. */
+export async function explain(seed: number): Promise<string> {
+  const schedule = await shrink(seed, async (candidate) => {
+    const failure = await failureOf(candidate);
+    return failure instanceof Violation ? failure.rule : failure?.name;
+  });
+  const stage = new Stage(schedule.shape, schedule.steps.length);
+  const start = stage.clock.now();
+  const failure = await failureOf(schedule, stage);
+  const history = [...stage.transitions, ...stage.notes]
+    .filter(({ at, reason }) => !ROUTINE.test(reason) && !(failure instanceof Violation && at > failure.at))
+    .sort((a, b) => a.at - b.at)
+    .map((entry) => {
+      const state = "to" in entry ? `${entry.machine}.${entry.to}` : "note";
+      return `  ${(entry.at - start) / 1000} ${entry.name} ${state} ${entry.reason} ${entry.message ?? ""}`;
+    });
+  return [
+    `Seed ${seed} fails. ${failure instanceof Violation ? failure.message : failure?.stack}`,
+    `Shrunk: ${JSON.stringify(schedule)}`,
+    ...history.slice(-HISTORY_LINES),
+    `Replay it with: npm run faults -- --seed ${seed} --runs 1`,
+  ].join("\n");
+}
+
+const ROUTINE = /^(Probed?|Recheck.*|LookAgain|AskIfBusy|BusyAnswered|CheckUse|UseChecked)$/;

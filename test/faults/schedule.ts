@@ -1,0 +1,93 @@
+import fc from "fast-check";
+import { SECOND } from "../../src/system/clock.ts";
+import { checkSafety } from "../support/invariants.ts";
+import { ACTIONS } from "./actions.ts";
+import { fleetFor, PARTS, type Shape } from "./fleets.ts";
+import { HOSTS, Stage } from "./stage.ts";
+
+/** An action, its two choices, and the seconds that pass after it. */
+export type Step = [action: keyof typeof ACTIONS, a: number, b: number, seconds: number];
+
+export interface Schedule {
+  shape: Shape;
+  steps: Step[];
+}
+
+const MOST_STEPS = 16;
+const PAUSES = [0, 0.005, 0.1, 1, 5, 12, 40, 70, 270];
+
+/** What most other faults need in order to matter, and so is drawn more often. */
+const COMMON: Step[0][] = [
+  "mend",
+  "mend",
+  "mend",
+  "work",
+  "work",
+  "busy",
+  "endJob",
+  "editGpu",
+  "secondWatcher",
+];
+
+const keysOf = <T extends object>(value: T) => Object.keys(value) as (keyof T)[];
+const oneOf = <T>(choices: T[]) => fc.constantFrom(...choices);
+
+const schedules: fc.Arbitrary<Schedule> = fc.record({
+  shape: fc.record({
+    gpu: oneOf(keysOf(PARTS.gpu)),
+    web: oneOf(keysOf(PARTS.web)),
+    agent: oneOf(keysOf(PARTS.agent)),
+  }),
+  steps: fc.array(fc.tuple(oneOf([...keysOf(ACTIONS), ...COMMON]), fc.nat(83), fc.nat(11), oneOf(PAUSES)), {
+    maxLength: MOST_STEPS,
+    size: "max",
+  }),
+});
+
+export function scheduleFor(seed: number): Schedule {
+  return fc.sample(schedules, { seed, numRuns: 1, unbiased: true })[0]!;
+}
+
+/** The smallest schedule found that fails as the seed's own does. `failureOf` gives a failure's kind. */
+export async function shrink(seed: number, failureOf: (schedule: Schedule) => Promise<string | undefined>) {
+  const kind = await failureOf(scheduleFor(seed));
+  const property = fc.asyncProperty(schedules, async (schedule) => (await failureOf(schedule)) !== kind);
+  const { counterexample } = await fc.check(property, { seed, numRuns: 1, unbiased: true });
+  return counterexample?.[0] ?? scheduleFor(seed);
+}
+
+/** Plays the steps with eight rules watched, ends the faults, and checks the ninth. Throws a `Violation`. */
+export async function play(
+  { shape, steps }: Schedule,
+  stage = new Stage(shape, steps.length),
+): Promise<void> {
+  const safety = checkSafety(stage);
+  stage.start(HOSTS[0]);
+  for (const [action, a, b, seconds] of steps) {
+    ACTIONS[action](stage, a, b);
+    await stage.advance(seconds * SECOND);
+  }
+  await endFaults(stage);
+  await safety.itSettles();
+}
+
+/** Does only what a person would have to: a `start` for all else would hide a resource that is stuck. */
+async function endFaults(stage: Stage): Promise<void> {
+  stage.traps = [];
+  for (const name of stage.mends.keys()) stage.mend(name);
+  stage.cluster.clarifySubmits();
+  stage.ensureWatcher(HOSTS[0]);
+  // Long enough for a late request to arrive, a slow reply to come, and a dead holder's lease to expire.
+  await stage.advance(55 * SECOND);
+  if (stage.spec.fleet !== fleetFor(stage.shape) || stage.spec.rejection) stage.apply(fleetFor(stage.shape));
+
+  const given = [...stage.requests];
+  if (given.some(({ type }) => type === "pause")) stage.command({ type: "resume" });
+  if (given.some(({ type }) => type === "down")) stage.command({ type: "pass", takeover: false });
+  for (const request of given)
+    if (request.type === "stop") stage.command({ ...request, type: "start", force: false });
+  if (stage.cluster.jobs.some(({ cancelledBy }) => cancelledBy === "root")) {
+    await stage.advance(stage.spec.fleet.resyncMs + 15 * SECOND);
+    stage.command({ type: "start", name: "gpu", force: false });
+  }
+}
