@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    globalSetup: "test/support/build-first.ts",
     // Most of the real-cluster tests' time is spent waiting on Slurm, not on a core.
     maxWorkers: 4,
     testTimeout: 60_000,

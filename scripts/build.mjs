@@ -1,5 +1,5 @@
 // Bundles the command and all its libraries into dist/, so that it runs with node alone.
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build, transform } from "esbuild";
 import { bundling } from "./bundle.mjs";
@@ -28,14 +28,12 @@ for (const { path, text } of outputFiles) {
   files.set(basename(path), `"use strict";${code}`);
 }
 
-// Files are replaced one by one, the entry last, so that a command started meanwhile finds a whole build.
+// Chunks are named by their content and old ones stay, so a watcher that is running can still load its own.
+// The entry goes last, so that a command started meanwhile finds a whole build.
 mkdirSync(dist, { recursive: true });
 for (const [name, text] of [...files].sort(([a], [b]) => Number(a === "main.js") - Number(b === "main.js"))) {
   writeFileSync(join(dist, `.${process.pid}`), text);
   renameSync(join(dist, `.${process.pid}`), join(dist, name));
-}
-for (const name of readdirSync(dist)) {
-  if (!files.has(name) && !name.startsWith(".")) rmSync(join(dist, name), { force: true });
 }
 
 function licences() {
