@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/build-first.ts",
+    reporters: ["default", "./test/support/skip-reporter.ts"],
     // Most of the real-cluster tests' time is spent waiting on Slurm, not on a core.
     maxWorkers: 4,
     testTimeout: 60_000,

@@ -1,8 +1,6 @@
 export type Request = { timeoutMs: number } & (
   | { kind: "get"; url: string; wantsBody: boolean }
   | { kind: "command"; argv: string[]; cwd: string; env: Record<string, string> }
-  /** Each of `variables` is `NAME=value`. */
-  | { kind: "terminate"; variables: [string, ...string[]] }
 );
 
 export type Reading =

@@ -1,15 +1,12 @@
 // This file runs both in the watcher and, sent as text, on compute nodes: it imports only Node's own modules.
 import { spawn } from "node:child_process";
 import { setMaxListeners } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
 
 /** Cursor's metrics are a few kilobytes. */
 const LONGEST_BODY = 256 * 1024;
-const POLL_MS = 25;
 
 export async function sense(request, signal) {
   const limit = new AbortController();
@@ -19,7 +16,7 @@ export async function sense(request, signal) {
   try {
     signal.throwIfAborted();
     const ended = new Promise((_, reject) => limit.signal.addEventListener("abort", reject));
-    return await Promise.race([ended, { get, command, terminate }[request.kind](request, limit.signal)]);
+    return await Promise.race([ended, { get, command }[request.kind](request, limit.signal)]);
   } catch (error) {
     if (signal.aborted) return { kind: "unreached", cause: "the probe was called off" };
     // Only the code: a message may quote a URL or an argument.
@@ -72,27 +69,6 @@ function command({ argv: [program, ...args], cwd, env }, signal) {
       .on("exit", (code, killedBy) => resolve({ kind: "exit", code: code ?? killedBy }));
     if (child.pid !== undefined) signal.addEventListener("abort", () => send(-child.pid, "SIGKILL"));
   });
-}
-
-/** Sends TERM to every process that has all of `variables`, and waits until they are gone. */
-async function terminate({ variables }, signal) {
-  const isMarked = (pid) => {
-    const environment = environmentOf(pid);
-    return variables.every((variable) => environment.includes(variable));
-  };
-  let left = readdirSync("/proc").filter((name) => /^\d+$/.test(name) && isMarked(name));
-  for (const pid of left) send(Number(pid), "SIGTERM");
-  while ((left = left.filter(isMarked)).length > 0) await sleep(POLL_MS, undefined, { signal });
-  return { kind: "exit", code: 0 };
-}
-
-/** Empty for a process that is gone, or is another user's. */
-function environmentOf(pid) {
-  try {
-    return readFileSync(`/proc/${pid}/environ`, "utf8").split("\0");
-  } catch {
-    return [];
-  }
 }
 
 function send(pid, signal) {

@@ -8,7 +8,6 @@ import type { Fleet, Replica } from "../spec/types.ts";
 import { messageOf } from "../system/errors.ts";
 import { type Environment, inheritedEnvironment, workerEnvironment } from "./environment.ts";
 import { workerFolder } from "./folder.ts";
-import { stepVariable } from "./on-node.ts";
 import { Preparer } from "./preparer.ts";
 import { besideSpec } from "./program.ts";
 import { Turns } from "./turns.ts";
@@ -17,7 +16,7 @@ import type { Health, Launcher } from "./types.ts";
 /** A large fleet's probes fall due together, and login nodes limit each user's processes. */
 const COMMAND_PROBES_AT_ONCE = 32;
 
-export function createLauncher({ env }: { env: NodeJS.ProcessEnv }): Required<Launcher> {
+export function createLauncher({ env }: { env: NodeJS.ProcessEnv }): Launcher {
   const inherited = inheritedEnvironment(env);
   const closed = new AbortController();
   setMaxListeners(0, closed.signal);
@@ -57,16 +56,6 @@ export function createLauncher({ env }: { env: NodeJS.ProcessEnv }): Required<La
       } catch (error) {
         return { state: "unknown", detail: messageOf(error) };
       }
-    },
-
-    async windDown(fleet, replica, mark, graceMs, signal) {
-      if (mark.jobId === undefined) return;
-      const variables: [string, string] = [stepVariable(fleet, replica), `SLURM_JOB_ID=${mark.jobId}`];
-      // Whatever comes of it, the stop that follows ends the step.
-      await ask(replica, mark, { kind: "terminate", variables, timeoutMs: graceMs }, signal).catch(
-        () => undefined,
-      );
-      onlookers.forget(replica);
     },
 
     forget: (replica) => onlookers.forget(replica),

@@ -23,6 +23,6 @@ export function stepArguments({ fleet, replica, argv, folder }: Task, seat: Seat
 }
 
 /** Tells a worker's processes on the node from all others there. */
-export function stepVariable(fleet: Fleet, replica: string): string {
+function stepVariable(fleet: Fleet, replica: string): string {
   return `RECONCILE_STEP=${replica}@${encodeURI(fleet.file)}`;
 }

@@ -7,17 +7,6 @@ export interface Launcher {
   prepare(fleet: Fleet, replica: Replica, seat: Seat | undefined, signal: AbortSignal): Promise<Preparation>;
   /** Probes once, where the worker runs. Never throws. */
   probe(fleet: Fleet, replica: Replica, mark: PaneMark, signal: AbortSignal): Promise<Health>;
-  /**
-   * Call it before stopping a worker that runs in an allocation: srun answers TERM by killing its task at once.
-   * Sends TERM on the node, and waits up to `graceMs` for the worker to end. Elsewhere it does nothing. Never throws.
-   */
-  windDown?(
-    fleet: Fleet,
-    replica: string,
-    mark: PaneMark,
-    graceMs: number,
-    signal: AbortSignal,
-  ): Promise<void>;
   /** Lets go of whatever was kept open to probe this replica. */
   forget(replica: string): void;
   close(): Promise<void>;

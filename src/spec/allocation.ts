@@ -1,5 +1,5 @@
 import prettyMilliseconds from "pretty-ms";
-import { DAY, MINUTE } from "./duration.ts";
+import { DAY, MINUTE } from "../system/clock.ts";
 import type { Intent } from "./intents.ts";
 import { buildLanes } from "./lanes.ts";
 import type { Report } from "./problems.ts";

@@ -1,9 +1,5 @@
+import { DAY, HOUR, MINUTE, SECOND } from "../system/clock.ts";
 import { quote, refuse } from "./refuse.ts";
-
-export const SECOND = 1000;
-export const MINUTE = 60 * SECOND;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
 
 /** Ten years: past any real use, and far inside exact arithmetic on dates. */
 const MAX_DAYS = 3650;

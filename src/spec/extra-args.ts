@@ -33,6 +33,7 @@ const IN_PS = "other users could read it in ps. Put CURSOR_API_KEY in envFile, o
 const CURSOR_OPTIONS = new Map([
   ["--pool", NO_POOL],
   ["--pool-name", NO_POOL],
+  ["--single-use", NO_POOL],
   ["--api-key", IN_PS],
   ["--auth-token", IN_PS],
   ["--name", "it has a field of its own. Set cursor.name instead."],

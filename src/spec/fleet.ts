@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import * as z from "zod";
 import { homeFolder } from "../state/paths.ts";
+import { MINUTE } from "../system/clock.ts";
 import { buildAllocation } from "./allocation.ts";
-import { MINUTE } from "./duration.ts";
 import { BUILT_IN_INTENTS, type Intent } from "./intents.ts";
 import { MAX_FLEET_NAME_LENGTH } from "./limits.ts";
 import { checkRoster, nameProblem, resourceNameProblem } from "./names.ts";

@@ -1,4 +1,4 @@
-import { HOUR } from "./duration.ts";
+import { HOUR } from "../system/clock.ts";
 
 /** A named size. `memory` is in megabytes, and times in milliseconds. */
 export interface Intent {

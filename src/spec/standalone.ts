@@ -1,5 +1,5 @@
+import { HOUR } from "../system/clock.ts";
 import { buildAllocation } from "./allocation.ts";
-import { HOUR } from "./duration.ts";
 import { BUILT_IN_INTENTS } from "./intents.ts";
 import { nameProblem } from "./names.ts";
 import { type Report, wording } from "./problems.ts";

@@ -1,4 +1,4 @@
-import { SECOND } from "./duration.ts";
+import { SECOND } from "../system/clock.ts";
 import { checkCursorArgs, NO_POOL } from "./extra-args.ts";
 import { expandProgram, isRemote, type Origin, writtenPath } from "./paths.ts";
 import { type Report, within } from "./problems.ts";

@@ -1,10 +1,12 @@
 import {
   chownSync,
+  cpSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
@@ -45,12 +47,14 @@ export class TestFleet {
   readonly file = join(this.home, "reconcile.yaml");
   readonly state = join(this.home, ".local/state/reconcile/default");
   readonly env: Record<string, string>;
+  readonly command: string;
 
   constructor(private readonly options: TestFleetOptions = {}) {
     for (const folder of [this.home, this.bin, join(this.root, "tmux")]) mkdirSync(folder);
     const { uid, cluster } = options;
     if (uid !== undefined)
       for (const name of ["", "home", "bin", "tmux"]) chownSync(join(this.root, name), uid, uid);
+    this.command = options.command ?? (uid === undefined ? RECONCILE : copyOfBuild(this.root));
     this.env = {
       HOME: this.home,
       TMUX_TMPDIR: join(this.root, "tmux"),
@@ -82,7 +86,7 @@ export class TestFleet {
 
   /** Runs `reconcile`. Await it, or keep it to signal it. */
   run(args: string[], options?: RunOptions) {
-    return this.exec(process.execPath, [this.options.command ?? RECONCILE, ...args], options);
+    return this.exec(process.execPath, [this.command, ...args], options);
   }
 
   /** Runs `reconcile`, which must succeed, and returns its stdout. */
@@ -101,6 +105,10 @@ export class TestFleet {
   /** What the lease's holder last published. It starts no process, so it is cheap to poll. */
   published(): FleetStatus | undefined {
     return JSON.parse(readIfPresent(join(this.state, "status.json")) ?? "{}").status;
+  }
+
+  publishedAt(): number | undefined {
+    return statSync(join(this.state, "status.json"), { throwIfNoEntry: false })?.mtimeMs;
   }
 
   allocation(name?: string): AllocationStatus | undefined {
@@ -177,4 +185,10 @@ function pathWithoutSlurm(root: string): string {
   }
   const others = [dirname(process.execPath), dirname(which("tmux", process.env) ?? "")];
   return [folder, ...others.filter((one) => !which("squeue", { PATH: one }))].join(":");
+}
+
+/** The checkout may be in a folder that only root can enter. */
+function copyOfBuild(root: string): string {
+  for (const folder of ["bin", "dist"]) cpSync(folder, join(root, "package", folder), { recursive: true });
+  return join(root, "package/bin/reconcile");
 }

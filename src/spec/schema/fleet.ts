@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { SECOND } from "../duration.ts";
+import { SECOND } from "../../system/clock.ts";
 import { command, mapping } from "./shapes.ts";
 import { filled, flag, httpUrl, interval } from "./values.ts";
 

@@ -1,7 +1,8 @@
 import prettyMilliseconds from "pretty-ms";
 import * as z from "zod";
+import { DAY } from "../../system/clock.ts";
 import { isUserError } from "../../system/errors.ts";
-import { DAY, parseDuration, parseTimeLimit } from "../duration.ts";
+import { parseDuration, parseTimeLimit } from "../duration.ts";
 import { MAX_COUNT } from "../limits.ts";
 import { parseMemory } from "../memory.ts";
 import { quote, refuse } from "../refuse.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { DAY, HOUR, MINUTE } from "../../../src/spec/duration.ts";
 import { standaloneAllocation } from "../../../src/spec/standalone.ts";
+import { DAY, HOUR, MINUTE } from "../../../src/system/clock.ts";
 import { allocation, parse, refusal } from "./support.ts";
 
 test("fills in the defaults", () => {

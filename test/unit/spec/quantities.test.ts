@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { DAY, HOUR, MINUTE, parseDuration, parseTimeLimit, SECOND } from "../../../src/spec/duration.ts";
+import { parseDuration, parseTimeLimit } from "../../../src/spec/duration.ts";
 import { parseMemory } from "../../../src/spec/memory.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../../src/system/clock.ts";
 import { refusal, SEEDED } from "./support.ts";
 
 const clock = fc.tuple(fc.nat(99), fc.nat(23), fc.nat(59), fc.integer({ min: 1, max: 59 }));
