@@ -11,6 +11,7 @@ import * as use from "./allocation/use.ts";
  */
 export const allocationMachine = createMachine({
   id: "allocation",
+  description: "The life of an allocation. Its state is the one that `reconcile status` shows.",
   initial: "idle",
   states: {
     idle: {

@@ -49,7 +49,7 @@ export function chartsOver<S extends Situation>() {
 
   const xstate = setup({
     types: { events: {} as ChartEvent<S> },
-    actions: { decide: (_, _decision: Decision<S["memory"]>) => {} },
+    actions: { decide: (_arguments, _decision: Decision<S["memory"]>) => {} },
   });
 
   /** Names a rule. The result makes a transition of it: `granted("running")`, or `recheck()` to stay. */

@@ -1,12 +1,11 @@
 import * as drain from "./allocation/draining.ts";
 import { createMachine } from "./allocation/situation.ts";
 
-/**
- * Gives each job the name of its role, and lets go of those that have none: predecessors, duplicates, and all
- * of them on release. It is the only machine that renames or cancels.
- */
+/** The jobs without a role are predecessors, duplicates, and all of them on release. */
 export const handoverMachine = createMachine({
   id: "handover",
+  description:
+    "Names each job for its role, and lets go of the rest. It is the only machine that renames or cancels.",
   initial: "none",
   states: {
     none: {

@@ -2,12 +2,11 @@ import { createMachine } from "./allocation/situation.ts";
 import * as next from "./allocation/succession.ts";
 import * as lane from "./allocation/switching.ts";
 
-/**
- * Seeks a second job while the first is still there: a successor before the time limit, or a place on a better
- * lane for a starved request. Once that job runs, `assignRoles` makes it the current one.
- */
+/** Once the second job runs, `assignRoles` makes it the current one. */
 export const renewalMachine = createMachine({
   id: "renewal",
+  description:
+    "Seeks a second job: a successor before the time limit, or a better lane for a starved request.",
   initial: "none",
   states: {
     none: {

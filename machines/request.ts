@@ -1,9 +1,9 @@
 import * as order from "./allocation/ordering.ts";
 import { createMachine } from "./allocation/situation.ts";
 
-/** Turns an order into exactly one job, or into a refusal. It is the only machine that submits. */
 export const requestMachine = createMachine({
   id: "request",
+  description: "Turns an order into exactly one job, or into a refusal. It is the only machine that submits.",
   initial: "none",
   states: {
     none: {

@@ -4,9 +4,10 @@ import { createMachine } from "./worker/situation.ts";
 import * as start from "./worker/starting.ts";
 import * as stop from "./worker/stopping.ts";
 
-/** The life of one replica. In each state the first rule that holds is taken. */
+/** In each state the first rule that holds is taken. */
 export const workerMachine = createMachine({
   id: "worker",
+  description: "The life of one replica of a worker.",
   initial: "stopped",
   states: {
     stopped: {
@@ -16,6 +17,7 @@ export const workerMachine = createMachine({
           stop.unseen("unknown"),
           start.found("running"),
           stop.strays("stopping"),
+          stop.hostSilent(),
           stop.hostLost(),
           stop.forgotten("removed"),
           stop.external("external"),

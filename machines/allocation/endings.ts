@@ -1,4 +1,4 @@
-import type { Ending } from "../../src/slurm/types.ts";
+import type { Ending, Job } from "../../src/slurm/types.ts";
 import { MINUTE, SECOND } from "../../src/system/clock.ts";
 import { nextLook, retryAfter, STEADY_MS } from "../backoff.ts";
 import { answerOf } from "../effects.ts";
@@ -29,6 +29,11 @@ const WORDS: Record<Ending, { reason: string; verb: string }> = {
 
 export function describeEnd({ jobId, ending }: Pick<Ended, "jobId" | "ending">) {
   return { reason: WORDS[ending].reason, message: `Job ${jobId} ${WORDS[ending].verb}.` };
+}
+
+/** While a job is COMPLETING, every ending but a cancel leaves a trace, and ours never complete by themselves. */
+export function endingOf(job: Job | undefined): Ending {
+  return job?.owner === "us" && job.ending === "unknown" ? "cancelled" : (job?.ending ?? "unknown");
 }
 
 export const jobEnded = rule("JobEnded", {
@@ -108,7 +113,7 @@ function endOfTrackedJob(s: AllocationSituation): Ended | undefined {
   const end = Math.min(job?.endsAt ?? time.now, time.now);
   return {
     jobId: memory.jobId,
-    ending: job?.ending ?? "unknown",
+    ending: endingOf(job),
     at: time.now,
     ranMs: end - (start ?? 0),
     unusedMs:

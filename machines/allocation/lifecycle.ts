@@ -4,7 +4,7 @@ import { nextLook, retryAfter } from "../backoff.ts";
 import { COMPLIED, isUnwanted } from "../wish.ts";
 import { otherLanes, paidFrom, passOver } from "./lanes.ts";
 import type { AllocationMemory, Problem } from "./memory.ts";
-import { PROOF_MS } from "./roles.ts";
+import { drop, PROOF_MS } from "./roles.ts";
 import { serves } from "./serves.ts";
 import { type AllocationSituation, rule } from "./situation.ts";
 import { FRESH_START, stallRule } from "./stalls.ts";
@@ -164,11 +164,6 @@ export const wantedAgain = rule("WantedAgain", {
   remember: () => ({ releasing: undefined, jobId: undefined, ...COMPLIED }),
   say: () => "It is wanted again, so its job is kept.",
 });
-
-export function drop({ memory, jobs }: AllocationSituation, job: Job): Partial<AllocationMemory> {
-  const live = (memory.dropped ?? []).filter((id) => jobs.some((other) => other.id === id));
-  return { dropped: [...live, job.id] };
-}
 
 /** A pending job's reason settles in its first seconds, and only salloc tells of the grant. */
 export function nextCheckOf({ listedAt, resyncMs }: AllocationSituation, job: Job): number {

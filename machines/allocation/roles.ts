@@ -1,7 +1,7 @@
 import type { Job } from "../../src/slurm/types.ts";
 import { SECOND } from "../../src/system/clock.ts";
 import type { AllocationMemory } from "./memory.ts";
-import type { AllocationView } from "./situation.ts";
+import type { AllocationSituation, AllocationView } from "./situation.ts";
 
 /** A job whose salloc never heard of the grant shows RUNNING for about 6 s. One that outlives this is real. */
 export const PROOF_MS = 10 * SECOND;
@@ -42,6 +42,12 @@ export function assignRoles(view: AllocationView, memory: AllocationMemory): Rol
   const successor = current && waiting.find((job) => job !== current && follows(job, current));
   const surplus = ours.filter((job) => job !== current && job !== successor);
   return { current, holder, successor, surplus, stranger };
+}
+
+/** What to remember so that these jobs become surplus. */
+export function drop({ memory, jobs }: AllocationSituation, ...unwanted: Job[]): Partial<AllocationMemory> {
+  const listed = jobs.filter(({ id }) => memory.dropped?.includes(id));
+  return { dropped: [...new Set([...listed, ...unwanted].map(({ id }) => id))] };
 }
 
 /** The generation is unknown where the site has rewritten the comment. */

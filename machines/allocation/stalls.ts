@@ -1,6 +1,6 @@
 import { isUnwanted } from "../wish.ts";
 import type { AllocationMemory, Stall } from "./memory.ts";
-import { isStuck } from "./roles.ts";
+import { drop, isStuck } from "./roles.ts";
 import { type AllocationSituation, rule } from "./situation.ts";
 import { releaseCause } from "./use.ts";
 
@@ -21,11 +21,12 @@ export function stallRule(
 ) {
   return rule(reason, {
     when: find,
-    remember: ({ spec, holder }, stall) => ({
-      stall: { reason, revision: spec?.revision, ...stall },
+    remember: (s, stall) => ({
+      stall: { reason, revision: s.spec?.revision, ...stall },
       nudged: undefined,
-      // A predecessor that is still there must not be renewed, which would get round the stall.
-      renewal: holder && { of: holder.id, abandoned: true },
+      // A successor or predecessor would take the ended job's place, and so get round the stall.
+      ...(stall.jobId === undefined &&
+        drop(s, ...s.jobs.filter((job) => job.owner === "us" && job.phase !== "ended"))),
     }),
     say: (_, { message }) => message,
     alert: ({ memory }) => memory.stall?.reason !== reason,
@@ -41,7 +42,7 @@ export const cannotStart = stallRule("CannotStart", ({ current }) =>
 /** The stalled allocation's job has started, gone or been edited away, or a job has turned up. */
 export const queueChanged = rule("QueueChanged", {
   when: ({ current, memory: { stall } }) => current?.id !== stall?.jobId || (current && !isStuck(current)),
-  remember: ({ current, memory }) => ({ jobId: memory.jobId ?? current?.id }),
+  remember: ({ current, memory }) => ({ jobId: memory.jobId ?? current?.id, stall: undefined }),
 });
 
 export const tryAgain = rule("TryAgain", {

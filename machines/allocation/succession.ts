@@ -3,10 +3,11 @@ import type { AllocationSpec } from "../../src/spec/types.ts";
 import { SECOND } from "../../src/system/clock.ts";
 import { doubling } from "../backoff.ts";
 import { answerOf } from "../effects.ts";
-import { describeEnd } from "./endings.ts";
+import { describeEnd, endingOf } from "./endings.ts";
 import { otherLanes, passOver } from "./lanes.ts";
-import { drop, nextCheckOf } from "./lifecycle.ts";
+import { nextCheckOf } from "./lifecycle.ts";
 import type { AllocationMemory, Problem, Renewal } from "./memory.ts";
+import { drop } from "./roles.ts";
 import { serves } from "./serves.ts";
 import { type AllocationSituation, rule } from "./situation.ts";
 import { renewalAt, renewalLead, wantsSuccessor } from "./use.ts";
@@ -176,7 +177,7 @@ function lostSuccessor(s: AllocationSituation) {
   if (jobId === undefined || s.memory.dropped?.includes(jobId)) return undefined;
   const job = s.jobs.find(({ id }) => id === jobId);
   const lost = job === undefined || job.phase === "ended" || (job.holder === "dead" && !job.started);
-  return lost ? { jobId, ending: job?.ending ?? "unknown" } : undefined;
+  return lost ? { jobId, ending: endingOf(job) } : undefined;
 }
 
 function defer(s: AllocationSituation, problem: Problem): Partial<AllocationMemory> {

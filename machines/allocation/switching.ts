@@ -3,7 +3,7 @@ import type { AllocationSpec } from "../../src/spec/types.ts";
 import { SECOND } from "../../src/system/clock.ts";
 import { answerOf } from "../effects.ts";
 import { otherLanes, paidFrom } from "./lanes.ts";
-import { drop } from "./lifecycle.ts";
+import { drop } from "./roles.ts";
 import { type AllocationSituation, rule } from "./situation.ts";
 import { maySeek, noteRenewal, renewalOf } from "./succession.ts";
 import { spanMs } from "./use.ts";

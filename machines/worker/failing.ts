@@ -33,12 +33,12 @@ export const notRunnable = rule("ProgramMissing", {
     !s.memory.counted &&
     !wasSteady(s) &&
     !changeOf(s) &&
-    `It exited with code ${s.sighting.code}, so a program is missing or not executable: ${s.lastWords()}`,
+    `It exited with code ${s.sighting.code}, so a program is missing or not executable.`,
   remember: (s, message) => ({
     ...countFailure(s, { reason: "ProgramMissing", message }, false),
     retryAt: s.time.now + RETRY_NOT_RUNNABLE_MS,
   }),
-  say: (_, message) => message,
+  say: (s, message) => `${message} ${s.lastWords()}`.trim(),
   alert: ({ memory }) => memory.problem?.reason !== "ProgramMissing",
 });
 

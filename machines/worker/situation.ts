@@ -43,6 +43,8 @@ export interface WorkerMemory extends Asked {
   /** What last went wrong. */
   problem?: { reason: string; message: string };
   note?: string;
+  /** When its host was first seen to be silent. */
+  silentSince?: number;
   health?: Health & { at: number; badSince?: number; bad: number; everWell: boolean };
   /** Whether it was busy, as last asked while a change waits. */
   activity?: Health & { at: number; since: number };
@@ -72,8 +74,10 @@ export function targetOf({ replica, wish, seat }: WorkerView): string | undefine
   return `${replica.worker.revision} ${seat?.jobId ?? ""}`;
 }
 
+export type Change = "stop" | "removal" | "restart" | "takeover" | "move" | "edit";
+
 /** Why what is in its pane must go, if it must. */
-export function changeOf(s: WorkerView & { memory: WorkerMemory }) {
+export function changeOf(s: WorkerView & { memory: WorkerMemory }): Change | undefined {
   const mark = paneOf(s)?.mark;
   if (isUnwanted(s.wish)) return s.wish === "stop" ? "stop" : "removal";
   if (s.memory.asked === "restart") return "restart";

@@ -10,8 +10,10 @@ const LONGEST_RECHECK_MS = 30 * SECOND;
 
 export const found = rule("Found", {
   when: paneOf,
-  remember: (s, { run, kind }) =>
-    run === s.memory.run ? { counted: kind === "exited" && s.memory.counted } : newRun(s, run),
+  remember: (s, { run, kind }) => ({
+    silentSince: undefined,
+    ...(run === s.memory.run ? { counted: kind === "exited" && s.memory.counted } : newRun(s, run)),
+  }),
 });
 
 export const started = rule("Started", {
@@ -25,10 +27,11 @@ export const started = rule("Started", {
 });
 
 export const wanted = rule("Wanted", {
-  when: (s) => targetOf(s) && isRetryDue(s),
+  when: (s) => s.sighting.kind === "absent" && targetOf(s) && isRetryDue(s),
   remember: (s) => ({
     ...COMPLIED,
     nudged: undefined,
+    silentSince: undefined,
     ...((s.memory.nudged || s.memory.failedTarget !== targetOf(s)) && FRESH_START),
   }),
   effect: () => ({ type: "prepare" }),

@@ -2,11 +2,31 @@ import { SECOND } from "../../src/system/clock.ts";
 import { nextLook } from "../backoff.ts";
 import { answerOf } from "../effects.ts";
 import { COMPLIED } from "../wish.ts";
-import { changeOf, isRemote, paneOf, rule, stopEffect, type WorkerSituation } from "./situation.ts";
+import {
+  type Change,
+  changeOf,
+  isRemote,
+  paneOf,
+  rule,
+  stopEffect,
+  type WorkerSituation,
+} from "./situation.ts";
 
 /** An agent is only stopped on an answer of "not busy" that is this fresh. */
 const FRESH_MS = SECOND;
 const LONGEST_POLL_MS = 5 * SECOND;
+
+/** After an outage of the file server, a host that is well looks silent until its next beat. */
+const SILENCE_PATIENCE_MS = 4 * SECOND;
+
+const CAUSES: Record<Change, string> = {
+  stop: "that was asked for",
+  removal: "it is no longer in the spec",
+  restart: "a restart was asked for",
+  takeover: "this host is taking it over",
+  move: "its allocation no longer uses the job that it runs in",
+  edit: "its spec has changed",
+};
 
 export const changeWanted = rule("ChangeWanted", {
   when: changeOf,
@@ -19,10 +39,11 @@ export const stop = rule("Stop", {
   when: (s) => (s.memory.force || (hasTurn(s) && !mayBeBusy(s))) && changeOf(s),
   remember: (s, change) => ({
     counted: true,
+    problem: undefined,
     rolling: change === "edit" || (s.wish === "keep" && s.memory.rolling),
   }),
   effect: stopEffect,
-  say: (_, change) => `Stopping it for the ${change}.`,
+  say: (_, change) => `Stopping it, because ${CAUSES[change]}.`,
 });
 
 export const askIfBusy = rule("AskIfBusy", {
@@ -47,8 +68,17 @@ export const strays = rule("Strays", {
   say: () => "Ending the processes that outlived its session.",
 });
 
+export const hostSilent = rule("HostSilent", {
+  when: ({ sighting, memory }) => sighting.kind === "silent" && memory.silentSince === undefined,
+  remember: ({ time }) => ({ silentSince: time.now }),
+});
+
 export const hostLost = rule("HostLost", {
-  when: ({ sighting, wish }) => sighting.kind === "silent" && wish !== "leave" && sighting.host,
+  when: ({ sighting, wish, takeover, memory: { silentSince = Infinity }, time }) =>
+    sighting.kind === "silent" &&
+    wish !== "leave" &&
+    (takeover || time.reached(silentSince + SILENCE_PATIENCE_MS)) &&
+    sighting.host,
   effect: () => ({ type: "disown" }),
   say: (_, host) => `Giving up on its copy on ${host}, which stops it if it comes back.`,
 });
@@ -80,6 +110,7 @@ export const forgotten = rule("Removed", {
 
 export const unseen = rule("Unseen", {
   when: ({ sighting }) => sighting.kind === "unknown" && sighting.message,
+  remember: () => ({ silentSince: undefined }),
   say: (_, message) => message,
 });
 

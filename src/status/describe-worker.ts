@@ -1,5 +1,11 @@
 import { healthSpecOf, isReady } from "../../machines/worker/health.ts";
-import { changeOf, isRemote, paneOf, type WorkerSituation } from "../../machines/worker/situation.ts";
+import {
+  type Change,
+  changeOf,
+  isRemote,
+  paneOf,
+  type WorkerSituation,
+} from "../../machines/worker/situation.ts";
 import { describeHold, describeLeave, type Standing } from "./standing.ts";
 import { isoTime, type WorkerStatus } from "./types.ts";
 
@@ -15,6 +21,15 @@ const HEALTH_WORDS = {
   },
   failing: { reason: "ProbeFailing", message: "Its probe fails, and it is restarted if that goes on." },
   unknown: { reason: "HealthUnknown", message: "Its probe gives no answer, so it is left alone." },
+};
+
+const SUBJECTS: Record<Change, string> = {
+  stop: "Stopping it",
+  removal: "Removing it",
+  restart: "The restart",
+  takeover: "Bringing it to this host",
+  move: "Leaving its old job",
+  edit: "The edit",
 };
 
 export function describeWorker(
@@ -60,7 +75,10 @@ function judge(name: string, state: string, s: WorkerSituation, standing: Standi
     case "stopping":
       return { state, reason: "Stopping", message: s.failure ?? "Waiting for its processes to end." };
     case "stalled":
-      return { state, ...problem };
+      // The log may lag the exit, so its last words are read now rather than stored then.
+      return sighting.kind === "exited"
+        ? { state, reason: problem.reason, message: `${problem.message} ${s.lastWords()}`.trim() }
+        : { state, ...problem };
     case "unknown":
       return { state, reason: "Unseen", message: sighting.kind === "unknown" ? sighting.message : "" };
     case "external": {
@@ -74,6 +92,13 @@ function judge(name: string, state: string, s: WorkerSituation, standing: Standi
 
 function describeNotRunning(name: string, s: WorkerSituation, standing: Standing): Verdict {
   const { problem, failures } = s.memory;
+  if (s.sighting.kind === "silent") {
+    return {
+      state: "unknown",
+      reason: "HostSilent",
+      message: `Its host, ${s.sighting.host}, has gone silent.`,
+    };
+  }
   if (s.wish === "stop") return { state: "stopped", ...describeHold(name, standing) };
   if (typeof s.seat === "string") {
     const message = `Waiting for a job in allocation ${s.replica?.worker.allocation}.`;
@@ -105,9 +130,10 @@ function describeWaiting(state: string, s: WorkerSituation, standing: Standing):
   if (s.wish === "leave") return describeLeave(standing);
   const change = state === "draining" ? changeOf(s) : undefined;
   if (change === undefined) return undefined;
-  if (!standing.tended) return `The ${change} waits for the next \`reconcile\`.`;
+  const subject = SUBJECTS[change];
+  if (!standing.tended) return `${subject} waits for the next \`reconcile\`.`;
   if (change === "edit" && s.rollingSibling) return `The edit waits until ${s.rollingSibling} is ready.`;
-  if (s.memory.activity?.state === "busy") return `The ${change} waits until it is not busy.`;
+  if (s.memory.activity?.state === "busy") return `${subject} waits until it is not busy.`;
   const cause = isRemote(s) ? `it runs on ${paneOf(s)?.host}` : "its probe gives no answer";
-  return `The ${change} waits: it may be busy, and ${cause}. --force does not wait.`;
+  return `${subject} waits: it may be busy, and ${cause}. --force does not wait.`;
 }
