@@ -95,9 +95,13 @@ export class Allocation extends Resource<AllocationMemory, AllocationSituation, 
     return this.queue.isKnownAfter(this.#outdatedSerial);
   }
 
-  protected situate(common: Situation<AllocationMemory>): AllocationSituation {
+  protected situate({ memory, time, answer, heldBack }: Situation<AllocationMemory>): AllocationSituation {
     const { listing, answeringSince } = this.queue;
-    const view: AllocationView = {
+    const seen: AllocationView & Situation<AllocationMemory> = {
+      memory,
+      time,
+      answer,
+      heldBack,
       name: this.name,
       spec: this.spec,
       wish: this.loop.wishFor(this),
@@ -108,7 +112,7 @@ export class Allocation extends Resource<AllocationMemory, AllocationSituation, 
       resyncMs: this.loop.fleet.resyncMs,
       lastExec: (jobId) => this.loop.world.store.lastExec(jobId),
     };
-    return { ...common, ...view, ...assignRoles(view, common.memory) };
+    return Object.assign(seen, assignRoles(seen, memory));
   }
 
   protected override prerequisite(effect: Effect): Effect | undefined {

@@ -18,6 +18,8 @@ import type { WorkerStatus } from "../status/types.ts";
 import type { Loop } from "./loop.ts";
 import { Resource } from "./resource.ts";
 
+const NEVER_ABORTED = new AbortController().signal;
+
 /** What a worker sees of the other resources. */
 export interface Neighbours {
   seatOf(replica: Replica): WorkerView["seat"];
@@ -67,10 +69,13 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
     return this.hostWasSeen();
   }
 
-  protected situate(common: Situation<WorkerMemory>): WorkerSituation {
+  protected situate({ memory, time, answer, heldBack }: Situation<WorkerMemory>): WorkerSituation {
     const { host } = this.loop.world;
     return {
-      ...common,
+      memory,
+      time,
+      answer,
+      heldBack,
       replica: this.replica,
       wish: this.loop.wishFor(this),
       sighting: host.see(this.name),
@@ -83,7 +88,7 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
     };
   }
 
-  protected async perform(effect: Effect, signal = new AbortController().signal): Promise<Answer | void> {
+  protected async perform(effect: Effect, signal: AbortSignal = NEVER_ABORTED): Promise<Answer | void> {
     const { host } = this.loop.world;
     switch (effect.type) {
       case "prepare":

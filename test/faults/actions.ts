@@ -176,11 +176,15 @@ const WORKERS = {
   slowClone: toggle("clone", (s, name, on) => s.launcher.delay(name, on ? 20 * SECOND : 0)),
   busy: toggle("health", (s, name, on) => s.launcher.setHealth(name, on ? "busy" : "idle"), ["agent"]),
   unhealthy: toggle("health", (s, name, on) => s.launcher.setHealth(name, on ? "failing" : "idle")),
-  external: toggle(
-    "external",
-    (s, name, on) => (on ? s.hosts.addExternal(name, HOSTS[0]) : s.hosts.removeExternal(name)),
-    ["agent"],
-  ),
+  external(s) {
+    if (s.specs.some(({ fleet }) => fleet.workers.some(({ cursor }) => cursor))) return;
+    s.lasting(
+      "external",
+      () => s.hosts.addExternal("agent", HOSTS[0]),
+      () => s.hosts.removeExternal("agent"),
+    );
+    edit("agent")(s, 1, 0);
+  },
   failTmux: toggle("tmux", (s, host, on) => s.hosts.failTmux(host, on), HOSTS),
   freezeHost: toggle(
     "host",

@@ -18,7 +18,7 @@ export const PARTS = {
   gpu: {
     always: `${TIMES}, ${GPUS}`,
     none: undefined,
-    larger: `${TIMES}, ${GPUS}, cpus: 8`,
+    early: `${TIMES}, ${GPUS}, cpus: 8, renewBefore: 3m`,
     onDemand: `${TIMES}, ${GPUS}, ${ON_DEMAND}`,
     batch: `${TIMES}, gpus: 1, holder: sbatch`,
     paid: `${TIMES}, ${LANES}`,

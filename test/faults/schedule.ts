@@ -13,35 +13,35 @@ export interface Schedule {
   steps: Step[];
 }
 
-const MOST_STEPS = 16;
-const PAUSES = [0, 0.005, 0.1, 1, 5, 12, 40, 70, 270];
+const MOST_STEPS = 20;
+const PAUSES = [0, 0, 0.005, 0.1, 0.5, 1, 5, 12, 40, 70, 270];
 
-/** What most other faults need in order to matter, and so is drawn more often. */
-const COMMON: Step[0][] = [
-  "mend",
-  "mend",
-  "mend",
-  "work",
-  "work",
-  "busy",
-  "endJob",
-  "editGpu",
-  "secondWatcher",
-];
+/** A schedule draws on only a few actions. Faults that need each other then meet far more often. */
+const PALETTE_SIZE = 6;
+
+/** What most faults need in order to matter. Every schedule may draw on these. */
+const COMMON: Step[0][] = ["mend", "work", "busy", "endJob", "editGpu", "secondWatcher"];
 
 const keysOf = <T extends object>(value: T) => Object.keys(value) as (keyof T)[];
 const oneOf = <T>(choices: T[]) => fc.constantFrom(...choices);
 
-const schedules: fc.Arbitrary<Schedule> = fc.record({
-  shape: fc.record({
-    gpu: oneOf(keysOf(PARTS.gpu)),
-    web: oneOf(keysOf(PARTS.web)),
-    agent: oneOf(keysOf(PARTS.agent)),
-  }),
-  steps: fc.array(fc.tuple(oneOf([...keysOf(ACTIONS), ...COMMON]), fc.nat(83), fc.nat(11), oneOf(PAUSES)), {
+const shapes = fc.record({
+  gpu: oneOf(keysOf(PARTS.gpu)),
+  web: oneOf(keysOf(PARTS.web)),
+  agent: oneOf(keysOf(PARTS.agent)),
+});
+const palettes = fc.array(oneOf(keysOf(ACTIONS)), { minLength: PALETTE_SIZE, maxLength: PALETTE_SIZE });
+const draws = fc.array(
+  fc.tuple(fc.nat(2 * PALETTE_SIZE + COMMON.length - 1), fc.nat(83), fc.nat(11), oneOf(PAUSES)),
+  {
     maxLength: MOST_STEPS,
     size: "max",
-  }),
+  },
+);
+
+const schedules: fc.Arbitrary<Schedule> = fc.tuple(draws, shapes, palettes).map(([drawn, shape, palette]) => {
+  const actions = [...palette, ...palette, ...COMMON];
+  return { shape, steps: drawn.map(([index, ...rest]): Step => [actions[index]!, ...rest]) };
 });
 
 export function scheduleFor(seed: number): Schedule {

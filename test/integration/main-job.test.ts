@@ -37,8 +37,8 @@ describe.skipIf(!hasSlurm).concurrent("one allocation and its workers", () => {
     const states = fleet.events().flatMap(({ machine, to }) => (machine === "allocation" ? to : []));
     expect(states.slice(-6)).toEqual(["running", "expired", "recreate", "requesting", "pending", "running"]);
 
-    const [first = 0] = copiesOf(fleet, "w-2");
-    process.kill(first, "SIGKILL");
+    const [first] = copiesOf(fleet, "w-2");
+    kill(first);
     await until(() => fleet.worker("w-2")?.restarts === 1);
     expect(copiesOf(fleet, "w-2")).toEqual([fleet.worker("w-2")?.pid]);
 
@@ -51,12 +51,12 @@ describe.skipIf(!hasSlurm).concurrent("one allocation and its workers", () => {
     const { fleet, everMade } = await aFleetOnSlurm(context);
     const first = await watch(fleet.spec(SPEC));
     const pids = ["w", "w-2"].map((name) => copiesOf(fleet, name));
-    process.kill(first.pid, "SIGKILL");
+    kill(first.pid);
     await first.ended;
     const second = await watch(fleet);
     context.expect(["w", "w-2"].map((name) => copiesOf(fleet, name))).toEqual(pids);
 
-    process.kill(second.pid, "SIGKILL");
+    kill(second.pid);
     await fleet.tmux("kill-server");
     await fleet.ok("--wait");
     context.expect(["w", "w-2"].map((name) => copiesOf(fleet, name).length)).toEqual([1, 1]);
@@ -73,7 +73,7 @@ describe.skipIf(!hasSlurm).concurrent("one allocation and its workers", () => {
       .toEqual([1, context.expect.stringContaining(`pid ${watcher?.pid}`)]);
 
     await until(() => fleet.allocation()?.ready);
-    process.kill(watcher?.pid ?? 0, "SIGKILL");
+    kill(watcher?.pid);
     await fleet.exec("scancel", ["1"]);
     await until(() => fleet.allocation()?.jobId === "2" && fleet.allocation()?.ready);
     context.expect(await jobs()).toEqual(["2 agent R"]);
@@ -138,7 +138,7 @@ describe.skipIf(!hasSlurm).concurrent("one allocation and its workers", () => {
     await watch(fleet.spec({ ...SPEC, resync: "1s" }));
     fleet.shim("squeue", "sleep 1234");
     await until(() => fleet.processes({}, /^sleep 1234/).length);
-    process.kill(fleet.worker("w")?.pid ?? 0, "SIGKILL");
+    kill(fleet.worker("w")?.pid);
     await until(() => fleet.worker("w")?.restarts === 1);
     context.expect(await everMade()).toEqual(["1"]);
   });

@@ -47,7 +47,7 @@ export async function watch(fleet: TestFleet, ...args: string[]) {
   const began = fleet.publishedAt();
   const watcher = fleet.run(["--watch", ...args]);
   await until(() => fleet.publishedAt() !== began && fleet.published()?.settled);
-  return { pid: watcher.pid ?? 0, ended: watcher.then((result) => ({ ...result })) };
+  return { pid: watcher.pid, ended: watcher.then((result) => ({ ...result })) };
 }
 
 /** Like `expect.poll`, which concurrent tests cannot share. Resolves with the first truthy result. */
@@ -57,6 +57,12 @@ export async function until<T>(look: () => T | Promise<T>, timeoutMs = 40_000): 
     if (result) return result;
     if (Date.now() > deadline) expect.fail(`Never came true: ${look.toString()}`);
   }
+}
+
+/** Kills a process that must exist. A pid of 0 would mean the whole test run. */
+export function kill(pid: number | null | undefined): void {
+  if (!pid) throw new Error("There is no process to kill.");
+  process.kill(pid, "SIGKILL");
 }
 
 /** The pids of a replica's own processes. */

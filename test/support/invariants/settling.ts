@@ -80,7 +80,9 @@ export class Settling implements Observer {
     const has = `${name} has ${ours.map((job) => `${job.id} (${job.name}, ${job.state})`).join(", ") || "no job"}`;
     if (!wanted) return ours.length > 0 ? has : undefined;
     const named = this.#runningAs(name);
-    return named.length > 0 && ours.length <= 1 && ours.every(({ phase }) => phase === "running")
+    return named.length > 0 &&
+      ours.length <= 1 &&
+      ours.every((job) => job.phase === "running" && job.name !== `${name}-draining`)
       ? undefined
       : has;
   }
