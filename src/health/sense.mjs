@@ -67,7 +67,8 @@ function command({ argv: [program, ...args], cwd, env }, signal) {
     child
       .on("error", reject)
       .on("exit", (code, killedBy) => resolve({ kind: "exit", code: code ?? killedBy }));
-    if (child.pid !== undefined) signal.addEventListener("abort", () => send(-child.pid, "SIGKILL"));
+    const { pid } = child;
+    if (pid) signal.addEventListener("abort", () => send(-Number(pid), "SIGKILL"));
   });
 }
 

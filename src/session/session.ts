@@ -97,7 +97,7 @@ export class Session {
 
   /** Jobs and workers live on. */
   async end(end: SessionEnd): Promise<void> {
-    if (this.#ending) return void (await this.ended);
+    if (this.#ending) return this.ended.then(() => {});
     this.#ending = true;
     clearInterval(this.#ticker);
     this.#inboxWatcher?.close();

@@ -72,7 +72,7 @@ const READINGS: Reading[] = [
   [
     /^PartitionConfig/,
     "never",
-    "It asks for more than its partition has or allows. Ask for less, or change `partition`.",
+    "It asks for more time, nodes, CPUs or memory than its partition allows. Ask for less, or change `partition`.",
   ],
   [/^BadConstraints/, "never", "No node can satisfy it. Check `constraint`, `gpuTypes` and its size."],
   [

@@ -11,7 +11,7 @@ import { readIfPresent } from "../../src/system/files.ts";
 import { identify } from "../../src/system/process-identity.ts";
 import { type Cluster, hasSlurm, startCluster } from "../support/cluster.ts";
 import { cursorDouble } from "../support/cursor-double.ts";
-import { createSite, never, probedBy, replica } from "../unit/launch/site.ts";
+import { createSite, probedBy, replica } from "../unit/launch/site.ts";
 
 describe.skipIf(!hasSlurm)("a worker in an allocation", () => {
   let cluster: Cluster;

@@ -8,6 +8,7 @@ import {
   aFleetOnSlurm,
   copiesOf,
   isRoot,
+  kill,
   NOBODY,
   SLEEPER,
   SMALL,
@@ -190,7 +191,7 @@ describe.skipIf(!hasSlurm).concurrent("one allocation and its workers", () => {
       .expect(
         alerts
           .split("\n")
-          .map((line) => JSON.parse(line).name)
+          .map((line) => String(JSON.parse(line).name))
           .sort(),
       )
       .toEqual(["argv", "long", "lost", "shell"]);

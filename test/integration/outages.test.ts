@@ -84,7 +84,9 @@ describe.skipIf(!hasSlurm).concurrent("nothing is doubled or lost", { timeout: 1
     const { fleet, everMade } = await aFleetOnSlurm(context);
     const disk = join(fleet.home, ".local");
     await execa("mount", ["--mkdir", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk]);
-    context.onTestFinished(async () => void (await execa("umount", ["--lazy", disk])));
+    context.onTestFinished(async () => {
+      await execa("umount", ["--lazy", disk]);
+    });
     await watch(fleet.spec(SPEC));
     await fleet.exec("dd", ["if=/dev/zero", `of=${disk}/filler`]);
     await killAndSeeRestart(fleet, context);

@@ -106,7 +106,7 @@ describe.concurrent("Cursor workers", () => {
 
   test("install the CLI once, stall without a login, and recover by themselves", async (context) => {
     const installer = await serveInstaller();
-    context.onTestFinished(() => void installer.close());
+    context.onTestFinished(() => installer.close());
     const fleet = aFleet(context);
     await watch(
       fleet.spec({ cursor: { installUrl: installer.url }, workers: { a: { ...CURSOR, replicas: 2 } } }),
@@ -174,7 +174,7 @@ describe.concurrent("any worker", () => {
     for (const upset of upsets) {
       await until(() => count().join() === "1,1,1" && fleet.worker("w")?.ready);
       const old = copiesOf(fleet, "w");
-      void upset();
+      const upsetting = upset();
       await until(() => {
         const now = copiesOf(fleet, "w");
         const fresh = now.filter((pid) => !old.includes(pid));
@@ -183,6 +183,7 @@ describe.concurrent("any worker", () => {
           context.expect(copiesOf(fleet, "w").filter((pid) => old.includes(pid))).toEqual([]);
         return fresh.length === 3 && fresh.includes(fleet.worker("w")?.pid ?? 0);
       });
+      await upsetting;
     }
     await fleet.ok("down");
     context.expect([count(), (await watcher.ended).exitCode]).toEqual([[0, 0, 0], 0]);

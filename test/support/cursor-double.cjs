@@ -4,13 +4,13 @@ const fs = require("node:fs");
 const http = require("node:http");
 const net = require("node:net");
 const { createHash } = require("node:crypto");
-const { dirname, join, resolve } = require("node:path");
+const path = require("node:path");
 const { parseArgs } = require("node:util");
 
 const { env } = process;
-const control = join(env.HOME, ".cursor-double");
-const authFile = join(env.HOME, ".config/cursor/auth.json");
-const isOld = fs.existsSync(join(control, "old-build"));
+const control = path.join(env.HOME, ".cursor-double");
+const authFile = path.join(env.HOME, ".config/cursor/auth.json");
+const isOld = fs.existsSync(path.join(control, "old-build"));
 const STEERING_POLL_MS = 20;
 
 const text = { type: "string" };
@@ -32,7 +32,7 @@ const WORKER_FLAGS = {
 
 const [command, ...args] = process.argv.slice(2);
 fs.mkdirSync(control, { recursive: true });
-fs.appendFileSync(join(control, "calls"), `${JSON.stringify(process.argv.slice(2))}\n`);
+fs.appendFileSync(path.join(control, "calls"), `${JSON.stringify(process.argv.slice(2))}\n`);
 
 if (command === "worker") worker();
 else if (command === "status") status();
@@ -52,7 +52,7 @@ function status() {
 function login() {
   console.log("Open this link to log in: http://127.0.0.1/login");
   const timer = setInterval(() => {
-    if (fs.existsSync(join(control, "hold-login"))) return;
+    if (fs.existsSync(path.join(control, "hold-login"))) return;
     clearInterval(timer);
     write(authFile, "{}");
     console.log("Logged in");
@@ -81,7 +81,7 @@ function worker() {
   }
   if (isOld) return manage(flags);
   // An abstract socket is a lock that the kernel lets go of, however the process ends.
-  const dataDir = resolve(flags["data-dir"] ?? join(env.HOME, ".local/share/cursor-agent"));
+  const dataDir = path.resolve(flags["data-dir"] ?? path.join(env.HOME, ".local/share/cursor-agent"));
   net
     .createServer()
     .on("error", () => fail("another worker daemon is already running for this data dir"))
@@ -90,9 +90,9 @@ function worker() {
 
 function manage(flags) {
   const name = flags.name ?? "worker";
-  const steering = join(control, `${name}.mode`);
+  const steering = path.join(control, `${name}.mode`);
   // Each run begins connected and idle, unless a test has asked for more.
-  const lasting = () => read(join(control, `${name}.always`));
+  const lasting = () => read(path.join(control, `${name}.always`));
   fs.rmSync(steering, { force: true });
   const mode = () => read(steering) || lasting() || "idle";
   const address = flags["management-addr"];
@@ -115,7 +115,7 @@ function serve(name, flags, mode) {
     jobId: env.SLURM_JOB_ID,
   };
   process.on("SIGTERM", () => process.exit(0));
-  fs.appendFileSync(join(control, `${name}.runs`), `${JSON.stringify(run)}\n`);
+  fs.appendFileSync(path.join(control, `${name}.runs`), `${JSON.stringify(run)}\n`);
   console.log("Worker is now running");
   const releaseMs = 1000 * Number(flags["idle-release-timeout"] ?? 3600);
   let idleSince = Date.now();
@@ -155,7 +155,7 @@ function read(file) {
 }
 
 function write(file, content) {
-  fs.mkdirSync(dirname(file), { recursive: true });
+  fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, content);
 }
 

@@ -47,7 +47,7 @@ export async function watch(fleet: TestFleet, ...args: string[]) {
   const began = fleet.publishedAt();
   const watcher = fleet.run(["--watch", ...args]);
   await until(() => fleet.publishedAt() !== began && fleet.published()?.settled);
-  return { pid: watcher.pid, ended: watcher.then((result) => ({ ...result })) };
+  return { pid: watcher.pid, ended: watcher.then(({ exitCode, stderr }) => ({ exitCode, stderr })) };
 }
 
 /** Like `expect.poll`, which concurrent tests cannot share. Resolves with the first truthy result. */
