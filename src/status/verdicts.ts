@@ -6,12 +6,13 @@ export function rowsOf({ allocations, workers }: FleetStatus): Row[] {
   return [...allocations, ...workers];
 }
 
-/** A worker's name means all its replicas, and `NAME-1` the first alone. */
 export function rowsNamed(status: FleetStatus, name: string): Row[] {
-  const isFirst = (row: WorkerStatus) => row.name === row.worker && name === `${row.name}-1`;
-  return rowsOf(status).filter(
-    (row) => row.name === name || ("worker" in row && (row.worker === name || isFirst(row))),
-  );
+  return rowsOf(status).filter((row) => ("worker" in row ? isReplicaNamed(row, name) : row.name === name));
+}
+
+/** A worker's name means all its replicas, and `NAME-1` the first alone. */
+export function isReplicaNamed({ name, worker }: { name: string; worker: string }, typed: string): boolean {
+  return typed === name || typed === worker || (name === worker && typed === `${name}-1`);
 }
 
 /** Waiting will not help it. */

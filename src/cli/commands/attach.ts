@@ -1,0 +1,47 @@
+import { realpathSync } from "node:fs";
+import { hostname } from "node:os";
+import { execa } from "execa";
+import { join, quote } from "shlex";
+import { sessionName } from "../../launch/session-name.ts";
+import { currentStatus } from "../../session/current-status.ts";
+import { locate, specOf, type Target } from "../../session/locate.ts";
+import { replicasOf } from "../../spec/replicas.ts";
+import type { FleetStatus } from "../../status/types.ts";
+import { EXIT, UserError } from "../../system/errors.ts";
+import { attachArgv } from "../../tmux/attach.ts";
+import type { Run } from "../define.ts";
+import { replicasNamed } from "../replicas-named.ts";
+
+export const run: Run = async (context, _options, [typed]) => {
+  const target = await locate(context);
+  const status = await currentStatus(target);
+  const [{ name, host, state, message }] = replicasNamed(status, typed ?? onlyWorker(status));
+  const logs = `\`reconcile logs ${name}\` shows its output.`;
+  const replica = (await specOf(target)).fleet.workers.flatMap(replicasOf).find((one) => one.name === name);
+  if (replica === undefined) throw new UserError(`${name} is no longer in the spec. ${logs}`);
+  const session = sessionName(replica);
+  if (state === "external") throw new UserError(`${name}: ${message} To see it: tmux attach -t ${session}`);
+  if (host === null) throw new UserError(`${name} is ${state}, so it has no terminal. ${message} ${logs}`);
+  if (host !== hostname())
+    throw new UserError(`${name} runs on ${host}. Attach to it there:\n  ${sshCommand(target, host, name)}`);
+  if (!process.stdin.isTTY) throw new UserError(`attach needs a terminal. ${logs}`, EXIT.usage);
+
+  const [tmux, ...args] = attachArgv(target.fleet, session, target.env);
+  const { exitCode } = await execa(tmux, args, { stdio: "inherit", reject: false });
+  if (exitCode === undefined) throw new UserError("tmux could not be run. Is it on PATH?");
+  return exitCode;
+};
+
+function onlyWorker({ workers }: FleetStatus): string {
+  const [only, ...others] = new Set(workers.map(({ worker }) => worker));
+  if (only !== undefined && others.length === 0) return only;
+  const choices = [only, ...others].slice(0, 12).join(", ");
+  throw new UserError(only ? `Say which: ${choices}.` : "The fleet has no workers.", EXIT.usage);
+}
+
+/** ssh runs its command without a login shell's PATH, so every path is given whole. */
+function sshCommand({ file }: Target, host: string, name: string): string {
+  const argv = [process.execPath, realpathSync(process.argv[1] ?? ""), "attach", name, "-f", file];
+  // Both this shell and the one over there take a layer of quotes off.
+  return join(["ssh", "-t", host, ...argv.map(quote)]);
+}
