@@ -17,6 +17,7 @@ import type { AllocationStatus, FleetStatus, WorkerStatus } from "../../src/stat
 import { listIfPresent, readIfPresent } from "../../src/system/files.ts";
 import { signalProcess } from "../../src/system/signal.ts";
 import { which } from "../../src/system/which.ts";
+import { SERVER_MARKER } from "../../src/tmux/launch-file.ts";
 import type { Cluster } from "./cluster.ts";
 
 /** The built command. npm scripts and vitest both run in the package's root. */
@@ -144,26 +145,35 @@ export class TestFleet {
 
   /** The live processes, started through this fleet, that carry these variables and whose command matches. */
   processes(variables: Record<string, string> = {}, command = /./): number[] {
-    const wanted = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
-    return listIfPresent("/proc")
-      .map(Number)
-      .filter((pid) => {
-        const environment = Number.isInteger(pid) ? readProc(pid, "environ") : [];
-        if (!environment.includes(`HOME=${this.home}`)) return false;
-        return (
-          wanted.every((one) => environment.includes(one)) && command.test(readProc(pid, "cmdline").join(" "))
-        );
-      });
+    const wanted = Object.entries({ HOME: this.home, ...variables }).map(
+      ([name, value]) => `${name}=${value}`,
+    );
+    return pidsWhere((environment) => wanted.every((one) => environment.includes(one))).filter((pid) =>
+      command.test(readProc(pid, "cmdline").join(" ")),
+    );
+  }
+
+  /** The fleet's tmux servers under a folder, with the loops and loggers of their panes. These have no HOME. */
+  tmuxProcesses(folder = this.root): number[] {
+    return pidsWhere((environment) =>
+      environment.some((one) => one.startsWith(`${SERVER_MARKER}=${folder}/`)),
+    );
   }
 
   /** Ends every process that was started through it, and deletes its folders. Jobs are the cluster's to cancel. */
   async close(): Promise<void> {
-    for (let left = this.processes(); left.length > 0; left = this.processes()) {
+    const all = () => [...this.processes(), ...this.tmuxProcesses()];
+    for (let left = all(); left.length > 0; left = all()) {
       for (const pid of left) signalProcess(pid, "SIGKILL");
       await new Promise((done) => setTimeout(done, 20));
     }
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+function pidsWhere(matches: (environment: string[]) => boolean): number[] {
+  const pids = listIfPresent("/proc").map(Number);
+  return pids.filter((pid) => Number.isInteger(pid) && matches(readProc(pid, "environ")));
 }
 
 function readProc(pid: number, file: string): string[] {

@@ -19,7 +19,7 @@ export function loginNode(fleet: TestFleet, name: string) {
         ["--uts", "--mount", "sh", "-c", enter, "sh", process.execPath, fleet.command, ...args],
         { env },
       ),
-    /** Every process on it. */
-    processes: () => fleet.processes(env),
+    /** Every process on it. The tmux server is first, since it continues a pane that it sees stop. */
+    processes: () => [...fleet.tmuxProcesses(env.TMUX_TMPDIR), ...fleet.processes(env)],
   };
 }
