@@ -8,7 +8,7 @@ export interface Situation<Memory = unknown> {
   /** Set for the one event that carries an effect's result. */
   answer?: Answer;
   /** True for an effect that was tried too recently to be tried again. */
-  heldBack(effect: Effect): boolean;
+  heldBack: (effect: Effect) => boolean;
 }
 
 export interface Time {
@@ -92,12 +92,11 @@ export function decide<S extends Situation>(
   return { to: next.value, decision: action?.params as unknown as Decision<S["memory"]> };
 }
 
-const snapshots = new Map<string, AnyMachineSnapshot>();
+const snapshots = new Map<AnyStateMachine, Record<string, AnyMachineSnapshot>>();
 
 /** Having no context, all resources in one state share one snapshot. */
 function snapshotOf(machine: AnyStateMachine, state: string): AnyMachineSnapshot {
-  const key = `${machine.id}.${state}`;
-  const snapshot = snapshots.get(key) ?? machine.resolveState({ value: state, context: {} });
-  snapshots.set(key, snapshot);
-  return snapshot;
+  let byState = snapshots.get(machine);
+  if (byState === undefined) snapshots.set(machine, (byState = {}));
+  return (byState[state] ??= machine.resolveState({ value: state, context: {} }));
 }

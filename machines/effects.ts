@@ -1,3 +1,4 @@
+import type { StopOnly } from "../src/host/types.ts";
 import type { RankedLane } from "../src/lanes/types.ts";
 import type { Health } from "../src/launch/types.ts";
 import type { Canceller, JobRequest, Submission, Usage } from "../src/slurm/types.ts";
@@ -19,7 +20,7 @@ export type WorkerEffect =
   | { type: "prepare" }
   | { type: "start" }
   | { type: "rerun"; graceMs: number }
-  | { type: "stop"; graceMs: number }
+  | { type: "stop"; graceMs: number; only?: StopOnly }
   | { type: "disown" };
 
 /** What an effect found out. It reaches the machine that asked as an event of the same name. */

@@ -90,8 +90,12 @@ export function countFailure(
     failures,
     counted: true,
     retryAt: retryAfter(failures, s.time),
-    failedTarget: targetOf(s),
+    ...failedWith(s),
   };
+}
+
+export function failedWith(s: WorkerSituation): Partial<WorkerMemory> {
+  return { failedTarget: targetOf(s), failedRevision: s.replica?.worker.revision };
 }
 
 function wasSteady({ memory, time }: WorkerSituation): boolean {

@@ -40,6 +40,8 @@ export interface WorkerMemory extends Asked {
   retryAt?: number;
   /** What was tried when it last failed. Anything else is tried at once. */
   failedTarget?: string;
+  /** Another revision starts with a clean record. Another job gets one try, and then the backoff goes on. */
+  failedRevision?: string;
   /** What last went wrong. */
   problem?: { reason: string; message: string };
   note?: string;
@@ -74,11 +76,13 @@ export function targetOf({ replica, wish, seat }: WorkerView): string | undefine
   return `${replica.worker.revision} ${seat?.jobId ?? ""}`;
 }
 
-export type Change = "stop" | "removal" | "restart" | "takeover" | "move" | "edit";
+export type Change = "duplicate" | "stop" | "removal" | "restart" | "takeover" | "move" | "edit";
 
 /** Why what is in its pane must go, if it must. */
 export function changeOf(s: WorkerView & { memory: WorkerMemory }): Change | undefined {
   const mark = paneOf(s)?.mark;
+  // This copy goes, because only of this one can it be asked whether it is busy.
+  if (paneOf(s)?.twinOn !== undefined && s.wish !== "leave") return "duplicate";
   if (isUnwanted(s.wish)) return s.wish === "stop" ? "stop" : "removal";
   if (s.memory.asked === "restart") return "restart";
   if (s.takeover && isRemote(s)) return "takeover";
@@ -99,5 +103,9 @@ export function graceOf({ replica, memory }: WorkerSituation): number {
 }
 
 export function stopEffect(s: WorkerSituation) {
-  return { type: "stop", graceMs: graceOf(s) } as const;
+  return {
+    type: "stop",
+    graceMs: graceOf(s),
+    only: paneOf(s)?.twinOn === undefined ? undefined : "here",
+  } as const;
 }

@@ -2,7 +2,7 @@ import { SECOND } from "../../src/system/clock.ts";
 import { doubling } from "../backoff.ts";
 import { answerOf } from "../effects.ts";
 import { COMPLIED } from "../wish.ts";
-import { countFailure, FRESH_START, isRetryDue } from "./failing.ts";
+import { countFailure, FRESH_START, failedWith, isRetryDue } from "./failing.ts";
 import { graceOf, paneOf, rule, targetOf, type WorkerSituation } from "./situation.ts";
 
 /** A blocked worker's needs are checked again at least this often, so that it recovers by itself. */
@@ -32,7 +32,7 @@ export const wanted = rule("Wanted", {
     ...COMPLIED,
     nudged: undefined,
     silentSince: undefined,
-    ...((s.memory.nudged || s.memory.failedTarget !== targetOf(s)) && FRESH_START),
+    ...((s.memory.nudged || s.memory.failedRevision !== s.replica?.worker.revision) && FRESH_START),
   }),
   effect: () => ({ type: "prepare" }),
 });
@@ -51,7 +51,7 @@ export const blocked = rule("Blocked", {
   remember(s, { reason, message }) {
     const blocks = (s.memory.blocks ?? 0) + 1;
     const retryAt = s.time.now + doubling(blocks, s.time, SECOND, LONGEST_RECHECK_MS);
-    return { problem: { reason, message }, blocks, retryAt, failedTarget: targetOf(s) };
+    return { problem: { reason, message }, blocks, retryAt, ...failedWith(s) };
   },
   say: ({ memory }, { reason, message }) => (memory.problem?.reason === reason ? "" : message),
   alert: ({ memory }, { reason }) => memory.problem?.reason !== reason,

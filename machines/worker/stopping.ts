@@ -5,6 +5,7 @@ import { COMPLIED } from "../wish.ts";
 import {
   type Change,
   changeOf,
+  graceOf,
   isRemote,
   paneOf,
   rule,
@@ -20,6 +21,7 @@ const LONGEST_POLL_MS = 5 * SECOND;
 const SILENCE_PATIENCE_MS = 4 * SECOND;
 
 const CAUSES: Record<Change, string> = {
+  duplicate: "it runs on another login node too",
   stop: "that was asked for",
   removal: "it is no longer in the spec",
   restart: "a restart was asked for",
@@ -68,6 +70,11 @@ export const strays = rule("Strays", {
   say: () => "Ending the processes that outlived its session.",
 });
 
+/** A silent host is about to be given up on, unless it speaks. */
+export function isDoubtingHost({ sighting, wish, failure }: WorkerSituation): boolean {
+  return sighting.kind === "silent" && wish !== "leave" && failure === undefined;
+}
+
 export const hostSilent = rule("HostSilent", {
   when: ({ sighting, memory }) => sighting.kind === "silent" && memory.silentSince === undefined,
   remember: ({ time }) => ({ silentSince: time.now }),
@@ -87,6 +94,12 @@ export const takenOver = rule("TakenOver", {
   when: (s) => s.takeover && s.failure !== undefined && isRemote(s),
   effect: () => ({ type: "disown" }),
   say: (s) => `${paneOf(s)?.host} does not answer. Taking over as asked; it stops its copy if it comes back.`,
+});
+
+/** An agent that a failed stop has left running may have taken a task since it was asked. */
+export const askAgain = rule("AskAgain", {
+  when: (s) => isStillThere(s) && s.sighting.kind === "running" && !s.memory.force && canBeBusy(s),
+  remember: () => ({ activity: undefined, health: undefined, counted: undefined }),
 });
 
 export const stopAgain = rule("StopAgain", { when: (s) => isStillThere(s), effect: stopEffect });
@@ -123,7 +136,7 @@ export const external = rule("External", {
 
 export const externalNamed = rule("NamedByUser", {
   when: ({ memory }) => memory.asked,
-  effect: stopEffect,
+  effect: (s) => ({ type: "stop", graceMs: graceOf(s), only: "external" }),
   say: () => "Stopping the session on your default tmux server, as asked.",
 });
 
@@ -136,9 +149,14 @@ function hasTurn(s: WorkerSituation): boolean {
   return changeOf(s) !== "edit" || s.rollingSibling === undefined || s.memory.rolling === true;
 }
 
-/** Only a Cursor worker, which has a port, can say that it is busy. No answer is not "idle". */
+/** Only a Cursor worker, which has a port, can say that it is busy. */
+function canBeBusy(s: WorkerSituation): boolean {
+  return paneOf(s)?.mark.port !== undefined && changeOf(s) !== "takeover";
+}
+
+/** No answer is not "idle". */
 function mayBeBusy(s: WorkerSituation): boolean {
-  if (paneOf(s)?.mark.port === undefined || changeOf(s) === "takeover") return false;
+  if (!canBeBusy(s)) return false;
   const { activity } = s.memory;
   const free = activity?.state === "idle" || activity?.state === "disconnected";
   return !free || s.time.now > activity.at + FRESH_MS;

@@ -8,7 +8,7 @@ import { OtherHosts } from "./other-hosts.ts";
 import { type HostOptions, type Site, siteOf } from "./site.ts";
 import { Starter } from "./starter.ts";
 import { sightingOf } from "./tag.ts";
-import type { Host, Launch, Sighting } from "./types.ts";
+import type { Host, Launch, Sighting, StopOnly } from "./types.ts";
 import { Watcher } from "./watcher.ts";
 
 const ABSENT: Sighting = { kind: "absent" };
@@ -49,7 +49,9 @@ class TmuxHost implements Host {
     if (local.doubt !== undefined) return { kind: "unknown", message: local.doubt };
     const pane = local.pane(replica);
     if (pane !== undefined && !this.#others.disownedHere.has(pane.tag.launch)) {
-      return sightingOf(this.name, pane.tag, pane.state);
+      const own = sightingOf(this.name, pane.tag, pane.state);
+      const twinOn = this.#others.twinOf(pane.tag);
+      return twinOn !== undefined && "run" in own ? { ...own, twinOn } : own;
     }
     const elsewhere = this.#others.see(replica);
     if (elsewhere !== undefined) return elsewhere;
@@ -88,11 +90,12 @@ class TmuxHost implements Host {
     await this.#local.rerun(replica, graceMs).finally(() => this.#tell(replica));
   }
 
-  async stop(replica: string, graceMs: number): Promise<void> {
-    const places = [this.#local, this.#others, this.#external];
+  async stop(replica: string, graceMs: number, only?: StopOnly): Promise<void> {
+    if (only === "here") return this.#local.stop(replica, graceMs);
+    const places = only === "external" ? [this.#external] : [this.#local, this.#others];
     const results = await Promise.allSettled(places.map((place) => place.stop(replica, graceMs)));
     for (const result of results) if (result.status === "rejected") throw result.reason;
-    this.#expectAbsent(replica, "after it was stopped");
+    if (only || this.see(replica).kind !== "external") this.#expectAbsent(replica, "after it was stopped");
   }
 
   disown(replica: string): Promise<void> {

@@ -5,7 +5,7 @@ import { coalesce } from "./coalesce.ts";
 import { type Copy, readHosts } from "./read-hosts.ts";
 import { leaveNote } from "./records.ts";
 import type { Site } from "./site.ts";
-import { sightingOf, wholeSeconds } from "./tag.ts";
+import { sightingOf, type Tag, wholeSeconds } from "./tag.ts";
 import { withinTimeLimit } from "./time-limit.ts";
 import type { Sighting } from "./types.ts";
 
@@ -35,6 +35,13 @@ export class OtherHosts {
     const copy = copies.findLast(({ silent }) => !silent) ?? copies[0];
     if (copy === undefined) return undefined;
     return copy.silent ? { kind: "silent", host: copy.host } : sightingOf(copy.host, copy.tag, copy.state);
+  }
+
+  /** The host on which another launch of the same replica runs. */
+  twinOf({ replica, launch }: Tag): string | undefined {
+    const runs = ({ tag, silent, state }: Copy) =>
+      tag.launch !== launch && !silent && state.kind === "running";
+    return this.#copiesOf(replica).find(runs)?.host;
   }
 
   async stop(replica: string, graceMs: number): Promise<void> {

@@ -17,10 +17,10 @@ export interface Host {
   /** Runs an `exited` worker again in its pane here, once all its children are gone; `see` then shows that run. */
   rerun(replica: string, graceMs: number): Promise<void>;
   /**
-   * TERM, the grace, then KILL, for the worker and all its children; then closes its pane. It works on any
-   * sighting, on another host and on an `external` session too. Resolves once `absent`, or throws.
+   * TERM, the grace, then KILL, for the worker and all its children; then closes its pane. Without `only`,
+   * it ends every copy that the fleet made, on any host. Resolves once those are gone, or throws.
    */
-  stop(replica: string, graceMs: number): Promise<void>;
+  stop(replica: string, graceMs: number, only?: StopOnly): Promise<void>;
   /** Gives up on another host's copy, which becomes `absent`. That host stops it if it ever comes back. */
   disown(replica: string): Promise<void>;
   /** The last lines that it printed, without terminal codes or secrets, to explain an exit. */
@@ -31,12 +31,15 @@ export interface Host {
   close(): Promise<void>;
 }
 
+/** The copy on this host, or the session that something else made. */
+export type StopOnly = "here" | "external";
+
 export type Sighting =
   | { kind: "absent" }
-  /** `run` differs for each time that the worker was run. */
-  | { kind: "running"; host: string; run: string; mark: PaneMark; pid: number }
+  /** `run` differs for each time that the worker was run. `twinOn`: besides this pane here, it runs on that host. */
+  | { kind: "running"; host: string; run: string; mark: PaneMark; pid: number; twinOn?: string }
   /** Its pane waits to be told what next. A signal's code is 128 plus its number. */
-  | { kind: "exited"; host: string; run: string; mark: PaneMark; code: number }
+  | { kind: "exited"; host: string; run: string; mark: PaneMark; code: number; twinOn?: string }
   /** Its pane here is gone, but some of its processes are not. */
   | { kind: "stray" }
   /** It was on another host, whose tmux server has been silent past the deadline. */

@@ -132,19 +132,20 @@ export class Allocation extends Resource<AllocationMemory, AllocationSituation, 
   }
 
   async #call(effect: Effect): Promise<Answer | void> {
-    const { slurm, clock } = this.loop.world;
+    const { slurm, clock, store } = this.loop.world;
     switch (effect.type) {
       case "rank":
         return {
           type: "ranked",
           lanes: this.spec ? await rankLanes(slurm, this.spec, clock.now(), effect) : [],
         };
-      case "inspect":
-        return {
-          type: "inspected",
-          jobId: effect.jobId,
-          usage: await slurm.usage(effect.jobId, effect.previous),
-        };
+      case "inspect": {
+        // Read first: a notice is only withdrawn once its step can be seen.
+        const starting = store.isStarting?.(effect.jobId);
+        const usage = await slurm.usage(effect.jobId, effect.previous);
+        const unseen = starting && usage.steps.length === 0 && { used: true, steps: ["exec (starting)"] };
+        return { type: "inspected", jobId: effect.jobId, usage: { ...usage, ...unseen } };
+      }
       case "blame":
         return { type: "blamed", canceller: await slurm.canceller(effect.jobId) };
       case "submit":

@@ -3,6 +3,7 @@ import type { Fleet } from "../spec/types.ts";
 import { type FleetRecord, RECORD_VERSION } from "../state/record.ts";
 import { type FleetStatus, isoTime } from "../status/types.ts";
 import { Alarms } from "./alarms.ts";
+import { HostView } from "./host-view.ts";
 import type { Loop, Member } from "./loop.ts";
 import { Publisher } from "./publisher.ts";
 import { Queue } from "./queue.ts";
@@ -18,6 +19,8 @@ export interface ReconcilerOptions {
   dry?: "status" | "plan";
   /** Have Slurm tell of a job's end, at the cost of a step in each. It pays where the loop stays a while. */
   watchJobs?: boolean;
+  /** Another login node has acted for this fleet, so with nothing stored, its workers may be off the record. */
+  otherHosts?: boolean;
 }
 
 /** The one loop behind a pass, `--watch`, `plan`, `status`, `exec`, `demo` and the tests. */
@@ -29,7 +32,7 @@ export class Reconciler implements Loop {
   rejectedEdit: string | undefined;
 
   readonly #alarms: Alarms;
-  #hostSeenAt: number | undefined;
+  readonly #view: HostView;
   #outage: string | undefined;
 
   constructor(
@@ -45,7 +48,9 @@ export class Reconciler implements Loop {
     };
     const remembered = Object.values(stored?.allocations ?? {}).flatMap(({ memory }) => memory.jobId ?? []);
     this.queue = new Queue(world, subscriber, remembered);
-    this.roster = new Roster(this, this.queue, stored);
+    const recordsLost = !options.dry && (stored ? stored.awaitsHosts : options.otherHosts);
+    this.#view = new HostView(world, recordsLost === true);
+    this.roster = new Roster(this, this.queue, this.#view, stored);
     this.wishes = new Wishes(
       options.scope,
       ({ kind, name }) =>
@@ -62,7 +67,7 @@ export class Reconciler implements Loop {
   /** Puts a valid spec in force. */
   apply(fleet: Fleet, changedAt: number): void {
     const known = this.roster.allocations.size;
-    const gainsCursor = this.#hostSeenAt !== undefined && fleet.workers.some((worker) => worker.cursor);
+    const gainsCursor = this.#view.looks > 0 && fleet.workers.some((worker) => worker.cursor);
     const resyncChanged = fleet.resyncMs !== this.fleet.resyncMs;
     this.fleet = fleet;
     this.rejectedEdit = undefined;
@@ -72,7 +77,7 @@ export class Reconciler implements Loop {
     if (this.roster.allocations.size > known || !this.queue.listing || resyncChanged)
       this.#lookAtQueueAgain();
     if (gainsCursor || resyncChanged) {
-      this.roster.hostWasSeen = false;
+      this.#view.distrust();
       void this.#lookAtHost();
     }
     this.wakeAll();
@@ -109,7 +114,7 @@ export class Reconciler implements Loop {
 
   /** See `FleetStatus.settled`. */
   get settled(): boolean {
-    if (this.queue.looking || !this.roster.hostWasSeen) return false;
+    if (this.queue.looking || !this.#view.known || this.#view.awaitsHosts) return false;
     const removing = this.wishes.scope === "fleet" && this.rejectedEdit === undefined;
     return !this.roster.all.some(
       (one) => one.inMotion || (removing && one.declared && this.wishes.for(one) === "leave"),
@@ -122,7 +127,7 @@ export class Reconciler implements Loop {
     return {
       fleet: this.fleet.name,
       file: this.fleet.file,
-      observedAt: isoTime(this.roster.allocations.size > 0 ? listing?.askedAt : this.#hostSeenAt),
+      observedAt: isoTime(this.roster.allocations.size > 0 ? listing?.askedAt : this.#view.seenAt),
       watcher: null,
       allocations: [...this.roster.allocations.values()].map((one) => one.status()),
       workers: [...this.roster.workers.values()].map((one) => one.status()),
@@ -139,6 +144,7 @@ export class Reconciler implements Loop {
     return {
       version: RECORD_VERSION,
       pause: this.wishes.pause,
+      awaitsHosts: this.#view.awaitsHosts || undefined,
       allocations: Object.fromEntries([...allocations].map(([name, one]) => [name, one.record()])),
       workers: Object.fromEntries([...workers].map(([name, one]) => [name, one.record()])),
     };
@@ -208,15 +214,13 @@ export class Reconciler implements Loop {
   }
 
   async #lookAtHost(): Promise<void> {
-    const { host, clock } = this.world;
-    await host.refresh();
+    const awaited = this.#view.awaitsHosts;
+    await this.#view.look();
     if (this.#alarms.closed) return;
-    this.#hostSeenAt = clock.now();
-    this.roster.hostWasSeen = true;
-    for (const name of host.replicas()) this.roster.worker(name);
+    for (const name of this.world.host.replicas()) this.roster.worker(name);
     for (const worker of this.roster.workers.values()) worker.wake();
-    this.publisher.touch(this.roster.allocations.size === 0);
-    this.#alarms.set("host", clock.now() + this.fleet.resyncMs, () => void this.#lookAtHost());
+    this.publisher.touch(awaited || this.roster.allocations.size === 0);
+    this.#alarms.set("host", this.#view.nextLookAt(this.fleet.resyncMs), () => void this.#lookAtHost());
   }
 
   #paneChanged(name: string): void {

@@ -45,7 +45,7 @@ export abstract class Resource<Memory extends Asked, S extends Situation<Memory>
   ) {
     for (const { id, states, config } of machines) {
       const stored = record.states[id];
-      this.#states[id] = stored !== undefined && stored in states ? stored : String(config.initial);
+      this.#states[id] = stored !== undefined && stored in states ? stored : (config.initial as string);
     }
     this.memory = record.memory;
     this.declared = record.declared;
@@ -167,6 +167,8 @@ export abstract class Resource<Memory extends Asked, S extends Situation<Memory>
       }
       // The effect goes first: a worker's restart does not wait for the log.
       if (effect) void this.#run(machine, effect);
+      // A loop that wakes up without its lease has an old view, which must not reach the history or `notify`.
+      else if (message && !this.loop.world.holdsLease()) return "moved";
       const { kind, name } = this;
 
       this.loop.world.journal.transition({

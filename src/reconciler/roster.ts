@@ -5,6 +5,7 @@ import type { Fleet, Replica } from "../spec/types.ts";
 import { blankRecord, type FleetRecord } from "../state/record.ts";
 import { EXIT, UserError } from "../system/errors.ts";
 import { Allocation } from "./allocation.ts";
+import type { HostView } from "./host-view.ts";
 import type { Loop, Member } from "./loop.ts";
 import type { Queue } from "./queue.ts";
 import { type Neighbours, Worker } from "./worker.ts";
@@ -14,7 +15,6 @@ export class Roster implements Neighbours {
   readonly allocations = new Map<string, Allocation>();
   readonly workers = new Map<string, Worker>();
   takeover = false;
-  hostWasSeen = false;
 
   /** By worker, its replicas; by allocation, the replicas placed in it. */
   #families = new Map<string, Worker[]>();
@@ -26,6 +26,7 @@ export class Roster implements Neighbours {
   constructor(
     private readonly loop: Loop,
     private readonly queue: Queue,
+    private readonly view: HostView,
     private readonly stored: FleetRecord | undefined,
   ) {
     for (const name of Object.keys(stored?.allocations ?? {})) this.allocation(name, true);
@@ -54,7 +55,7 @@ export class Roster implements Neighbours {
     let worker = this.workers.get(name);
     if (worker === undefined) {
       const record = (restore && this.stored?.workers[name]) || blankRecord({});
-      worker = new Worker(this.loop, name, record, this, () => this.hostWasSeen);
+      worker = new Worker(this.loop, name, record, this, this.view);
       this.workers.set(name, worker);
     }
     return worker;

@@ -8,13 +8,15 @@ import {
   type WorkerSituation,
   type WorkerView,
 } from "../../machines/worker/situation.ts";
+import { isDoubtingHost } from "../../machines/worker/stopping.ts";
 import { workerMachine } from "../../machines/worker.ts";
-import type { Launch } from "../host/types.ts";
+import type { Launch, StopOnly } from "../host/types.ts";
 import { workerStepName } from "../slurm/step.ts";
 import type { Replica } from "../spec/types.ts";
 import type { ResourceRecord } from "../state/record.ts";
 import { describeWorker } from "../status/describe-worker.ts";
 import type { WorkerStatus } from "../status/types.ts";
+import type { HostView } from "./host-view.ts";
 import type { Loop } from "./loop.ts";
 import { Resource } from "./resource.ts";
 
@@ -39,7 +41,7 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
     name: string,
     record: ResourceRecord<WorkerMemory>,
     private readonly neighbours: Neighbours,
-    private readonly hostWasSeen: () => boolean,
+    private readonly view: HostView,
   ) {
     super(loop, name, [workerMachine], record);
   }
@@ -56,7 +58,9 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
   /** It is in the middle of something that takes moments, as against a backoff or a busy agent. */
   get inMotion(): boolean {
     const { rolling, startedAt = 0, health } = this.memory;
-    if (this.active || !rolling || this.state !== "running" || this.halted) return this.active;
+    if (this.active || this.halted) return this.active;
+    if (this.state === "stopped") return this.loop.standingOf(this).tended && isDoubtingHost(this.glance());
+    if (!rolling || this.state !== "running") return false;
     return !health?.bad || this.loop.world.clock.now() < startedAt + ROLL_PAUSE_MS;
   }
 
@@ -66,7 +70,7 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
   }
 
   protected canSee(): boolean {
-    return this.hostWasSeen();
+    return this.view.known;
   }
 
   protected situate({ memory, time, answer, heldBack }: Situation<WorkerMemory>): WorkerSituation {
@@ -78,7 +82,7 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
       heldBack,
       replica: this.replica,
       wish: this.loop.wishFor(this),
-      sighting: host.see(this.name),
+      sighting: this.view.see(this.name),
       host: host.name,
       seat: this.replica && this.neighbours.seatOf(this.replica),
       rollingSibling: this.neighbours.rollingSiblingOf(this),
@@ -100,7 +104,7 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
       case "rerun":
         return host.rerun(this.name, effect.graceMs);
       case "stop":
-        return this.#stop(effect.graceMs);
+        return this.#stop(effect.graceMs, effect.only);
       default:
         return host.disown(this.name);
     }
@@ -127,13 +131,13 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
       await this.loop.world.host.start(launch);
   }
 
-  async #stop(graceMs: number): Promise<void> {
+  async #stop(graceMs: number, only?: StopOnly): Promise<void> {
     const { host, launcher } = this.loop.world;
     const pane = paneOf(this.glance());
     launcher.forget(this.name);
     const placed = pane ? pane.mark.jobId !== undefined : this.replica?.worker.allocation !== undefined;
     if (placed) await this.#endSteps(graceMs);
-    if (!placed || this.loop.world.holdsLease()) await host.stop(this.name, graceMs);
+    if (!placed || this.loop.world.holdsLease()) await host.stop(this.name, graceMs, only);
   }
 
   #endSteps(graceMs: number): Promise<void> {

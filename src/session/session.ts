@@ -4,8 +4,9 @@ import { Reconciler } from "../reconciler/reconciler.ts";
 import { handleRequest } from "../reconciler/requests.ts";
 import type { Scope } from "../reconciler/wishes.ts";
 import type { Slurm } from "../slurm/types.ts";
+import { signIn } from "../state/hosts-seen.ts";
 import { inboxFolder, type Request, serveInbox } from "../state/inbox.ts";
-import { makePrivateFolder } from "../state/json.ts";
+import { makePrivateFolder, unwritable } from "../state/json.ts";
 import { saveLastGood } from "../state/last-good.ts";
 import { Lease, type Role } from "../state/lease.ts";
 import { markDown, markUp, recordSource } from "../state/source.ts";
@@ -62,7 +63,7 @@ export class Session {
       if (lease) recordSource(target.fleet, target.file, target.env);
     } catch (error) {
       lease?.release();
-      throw new UserError(`The state folder ${target.folder} cannot be written: ${messageOf(error)}`);
+      throw unwritable(target.folder, error);
     }
     return lease && new Session(target, spec, lease, options);
   }
@@ -79,7 +80,13 @@ export class Session {
     this.#adapters = openAdapters(target, () => this.spec, slurm);
     const store = fileStore(target.folder, lease.holder);
     const world = { ...this.#adapters, store, journal: this.#journal, holdsLease: () => this.#holdsLease() };
-    this.loop = new Reconciler(world, spec.fleet, { scope, watchJobs, changedAt: spec.stamp.changedAt });
+    const otherHosts = signIn(target.fleet, lease.holder.host, target.env);
+    this.loop = new Reconciler(world, spec.fleet, {
+      scope,
+      watchJobs,
+      otherHosts,
+      changedAt: spec.stamp.changedAt,
+    });
     this.loop.publisher.listen((status) => this.#published(status));
     if (spec.rejected === undefined) this.#keepSpec();
     else this.loop.reject(spec.rejected);

@@ -1,4 +1,4 @@
-import type { Host, Launch, Sighting } from "../host/types.ts";
+import type { Host, Launch, Sighting, StopOnly } from "../host/types.ts";
 import { SECOND } from "../system/clock.ts";
 import {
   answers,
@@ -80,30 +80,35 @@ export class HostConnection implements Host {
     this.world.run(copy);
   }
 
-  async stop(replica: string, graceMs: number): Promise<void> {
+  async stop(replica: string, graceMs: number, only?: StopOnly): Promise<void> {
     const { world } = this;
     this.#reach();
     this.#record("stop", replica);
-    if (world.externals.get(replica) === this.#host) world.externals.delete(replica);
+    if (only === "external") {
+      if (world.externals.get(replica) === this.#host) world.externals.delete(replica);
+      this.#look(replica);
+      return;
+    }
     // A step without its pane is out of a host's reach; only `Slurm.endSteps` ends it.
     const copies = world
       .copiesOf(replica)
       .filter(({ host, hasPane, endStep }) => hasPane || (host === this.#host && endStep === undefined))
-      .filter((copy) => copy.host === this.#host || isOnRecord(copy));
+      .filter((copy) => copy.host === this.#host || (!only && isOnRecord(copy)));
     const inReach = () => copies.filter(({ host }) => host === this.#host || answers(host));
     if (!this.#terminate(inReach())) await this.#sleep(graceMs);
     for (const copy of inReach()) world.remove(copy);
+    if (only) return;
 
-    if (world.sight(replica, this.#host).kind !== "absent") await this.#sleep(graceMs + HEARTBEAT_MS);
-    const { kind } = this.#look(replica);
-    if (kind !== "absent") throw new Error(`Expected ${replica} to stop, but it is still ${kind}`);
+    if (!isGone(world.sight(replica, this.#host))) await this.#sleep(graceMs + HEARTBEAT_MS);
+    const left = this.#look(replica);
+    if (!isGone(left)) throw new Error(`Expected ${replica} to stop, but it is still ${left.kind}`);
   }
 
   async disown(replica: string): Promise<void> {
     this.#reach();
     this.#record("disown", replica);
     for (const copy of this.world.copiesOf(replica)) {
-      if (copy.host === this.#host) continue;
+      if (copy.host === this.#host || copy.unrecorded) continue;
       copy.disowned = true;
       this.world.timeline.after(HEARTBEAT_MS, () => this.world.retire(copy));
     }
@@ -168,6 +173,10 @@ export class HostConnection implements Host {
     const alive = this.world.copiesOf(replica).some((copy) => copy.alive);
     this.world.acts.push({ kind, at: this.world.timeline.now(), replica, host: this.name, alive });
   }
+}
+
+function isGone({ kind }: Sighting): boolean {
+  return kind === "absent" || kind === "external";
 }
 
 function runOf(sighting: Sighting): string | undefined {

@@ -14,6 +14,7 @@ export interface LiveProcess {
   /** Its host is frozen: it does nothing now, and runs on after a thaw. */
   frozen?: boolean;
   disowned?: boolean;
+  forgotten?: boolean;
   /** The worker has exited or lost its pane, and something of it is left. */
   stray?: boolean;
 }
@@ -111,7 +112,19 @@ export class SimulatedHosts {
     if (copies.some((copy) => copy.hasPane)) host.quietSince = undefined;
     for (const copy of copies) {
       if (copy.disowned) world.retire(copy);
+      world.beatFor(copy);
       world.changed(copy);
+    }
+  }
+
+  /** The state folder is deleted, with the hosts' records and the notes that they left for each other. */
+  loseRecords(): void {
+    const world = this.#current;
+    for (const copy of [...world.copies.values()].flat()) {
+      copy.forgotten ||= copy.disowned;
+      copy.disowned = false;
+      copy.unrecorded = true;
+      world.beatFor(copy);
     }
   }
 
@@ -134,13 +147,15 @@ export class SimulatedHosts {
 
   #closePane(copy: Copy, leaveStrays: boolean): void {
     copy.hasPane = false;
-    if (!leaveStrays) this.#world.signal(copy, "KILL");
+    if (leaveStrays) this.#world.beatFor(copy);
+    else this.#world.signal(copy, "KILL");
     this.#world.changed(copy);
   }
 }
 
-function processOf({ replica, host, pid, launch, disowned, hasPane, code, endStep }: Copy): LiveProcess {
+function processOf(copy: Copy): LiveProcess {
+  const { replica, host, pid, launch, disowned, forgotten, hasPane, code, endStep } = copy;
   const frozen = host.condition === "frozen" && endStep === undefined;
   const stray = !hasPane || code !== undefined;
-  return { replica, host: host.name, pid, mark: launch.mark, frozen, disowned, stray };
+  return { replica, host: host.name, pid, mark: launch.mark, frozen, disowned, forgotten, stray };
 }

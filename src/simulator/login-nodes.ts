@@ -7,6 +7,9 @@ import type { Timeline } from "./timeline.ts";
 /** How long a host's tmux server may be quiet before the others call it `silent`. */
 const SILENT_AFTER_MS = 45 * SECOND;
 
+/** How often a host with workers writes its records, and ends what has lost its pane. */
+const BEAT_MS = 3 * SECOND;
+
 /** How long a worker lives that crashes at once. */
 const CRASH_AFTER_MS = 5;
 
@@ -39,6 +42,10 @@ export interface Copy {
   /** The worker, or a child of it, still runs. */
   alive: boolean;
   disowned: boolean;
+  /** Its record went with the state folder, and its host has not written it again. */
+  unrecorded?: boolean;
+  /** The state folder was lost while its host could not speak for it, so nothing tells the others of it in time. */
+  forgotten?: boolean;
   endStep?: () => void;
 }
 
@@ -89,15 +96,15 @@ export class LoginNodes {
     const copies = this.copiesOf(replica);
     const own = copies.filter((copy) => copy.host === from);
     const pane = own.find((copy) => copy.hasPane && !copy.disowned);
-    if (pane) return sightingOf(pane);
+    if (pane) {
+      const twin = copies.find((copy) => copy.host !== from && isOnRecord(copy) && this.#seemsToRun(copy));
+      return sightingOf(pane, twin?.host.name);
+    }
     if (own.some((copy) => !copy.hasPane && hasLocalProcess(copy))) return { kind: "stray" };
 
     const other = copies.findLast((copy) => copy.host !== from && isOnRecord(copy));
     if (!other) return { kind: this.externals.get(replica) === from ? "external" : "absent" };
-    const { name, quietSince = Infinity } = other.host;
-    return this.timeline.now() - quietSince >= SILENT_AFTER_MS
-      ? { kind: "silent", host: name }
-      : sightingOf(other);
+    return this.#isSilent(other.host) ? { kind: "silent", host: other.host.name } : sightingOf(other);
   }
 
   open(host: LoginNode, launch: Launch): void {
@@ -146,14 +153,35 @@ export class LoginNodes {
 
   /** What a host does with a copy that the others gave up on. */
   retire(copy: Copy): void {
-    if (!answers(copy.host) || !copy.hasPane) return;
+    if (!answers(copy.host) || !copy.hasPane || !copy.disowned) return;
     this.signal(copy, "TERM");
     if (copy.alive) this.timeline.after(copy.launch.stopGraceMs, () => this.remove(copy));
     else this.remove(copy);
   }
 
+  /** A host's next beat, which outlives its tmux server: it writes a lost record again, and ends strays. */
+  beatFor(copy: Copy): void {
+    this.timeline.after(BEAT_MS, () => {
+      if (copy.host.condition !== "up") {
+        copy.forgotten ||= copy.unrecorded;
+        return;
+      }
+      if (copy.hasPane || hasLocalProcess(copy)) copy.unrecorded = false;
+      if (copy.hasPane || !hasLocalProcess(copy)) return;
+      this.timeline.after(copy.launch.stopGraceMs, () => copy.host.condition === "up" && this.remove(copy));
+    });
+  }
+
   changed(copy: Copy): void {
     for (const listener of this.listeners) listener(copy);
+  }
+
+  #isSilent({ quietSince = Infinity }: LoginNode): boolean {
+    return this.timeline.now() - quietSince >= SILENT_AFTER_MS;
+  }
+
+  #seemsToRun(copy: Copy): boolean {
+    return copy.code === undefined && !this.#isSilent(copy.host);
   }
 
   /** False where srun would fail, because the job is not running. */
@@ -182,10 +210,10 @@ function hasLocalProcess(copy: Copy): boolean {
 
 /** A server that has gone quiet has not withdrawn its records. */
 export function isOnRecord(copy: Copy): boolean {
-  return !copy.disowned && (copy.hasPane || hasLocalProcess(copy) || !answers(copy.host));
+  return !copy.disowned && !copy.unrecorded && (copy.hasPane || hasLocalProcess(copy) || !answers(copy.host));
 }
 
-function sightingOf({ host, pid, code, launch, hasPane }: Copy): Sighting {
-  const run = { host: host.name, run: String(pid), mark: launch.mark };
+function sightingOf({ host, pid, code, launch, hasPane }: Copy, twinOn?: string): Sighting {
+  const run = { host: host.name, run: String(pid), mark: launch.mark, twinOn };
   return code === undefined || !hasPane ? { kind: "running", ...run, pid } : { kind: "exited", ...run, code };
 }

@@ -8,6 +8,8 @@ export const RECORD_VERSION = 1;
 export interface FleetRecord {
   version: typeof RECORD_VERSION;
   pause?: { until?: number };
+  /** The state folder was lost, and the other login nodes may not have written their records again. */
+  awaitsHosts?: boolean;
   allocations: Record<string, ResourceRecord<AllocationMemory>>;
   workers: Record<string, ResourceRecord<WorkerMemory>>;
 }

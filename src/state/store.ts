@@ -7,6 +7,7 @@ import { readJson, writeJson } from "./json.ts";
 import type { Holder } from "./lease.ts";
 import { publishStatus } from "./published.ts";
 import { type FleetRecord, RECORD_VERSION, type ResourceRecord } from "./record.ts";
+import { isStarting } from "./starting.ts";
 
 const MEMORY = "memory.json";
 
@@ -17,6 +18,7 @@ export function fileStore(folder: string, holder?: Holder): Store {
     save: (record, durable) => writeJson(join(folder, MEMORY), record, durable),
     publish: (status) => holder && publishStatus(folder, holder, status),
     lastExec: (jobId) => execTimes(folder, jobId).lastAt,
+    isStarting: (jobId) => isStarting(folder, jobId),
   };
 }
 
@@ -26,12 +28,12 @@ export function forgetMemory(folder: string): void {
 
 /** What is damaged counts as lost: the next look reclaims whatever carries the fleet's mark. */
 function loadRecord(file: string): FleetRecord | undefined {
-  const { version, pause, allocations, workers } = readJson<FleetRecord>(file) ?? {};
+  const { version, pause, awaitsHosts, allocations, workers } = readJson<FleetRecord>(file) ?? {};
   if (typeof version === "number" && version > RECORD_VERSION) {
     throw new UserError(`${file} was written by a newer slurm-reconciler. Upgrade this one.`);
   }
   if (version !== RECORD_VERSION) return undefined;
-  return { version, pause, allocations: intact(allocations), workers: intact(workers) };
+  return { version, pause, awaitsHosts, allocations: intact(allocations), workers: intact(workers) };
 }
 
 function intact<Memory>(records: Record<string, ResourceRecord<Memory>> | undefined) {

@@ -24,6 +24,7 @@ const HEALTH_WORDS = {
 };
 
 const SUBJECTS: Record<Change, string> = {
+  duplicate: "Stopping this second copy",
   stop: "Stopping it",
   removal: "Removing it",
   restart: "The restart",
@@ -43,8 +44,11 @@ export function describeWorker(
   const running = sighting.kind === "running" ? sighting : undefined;
   const retrying = standing.tended && (verdict.state === "backoff" || verdict.state === "stalled");
   return {
-    ...names,
-    ...verdict,
+    name: names.name,
+    worker: names.worker,
+    state: verdict.state,
+    reason: verdict.reason,
+    message: verdict.message,
     ready: verdict.state === "running" && isReady(s),
     host: paneOf(s)?.host ?? null,
     pid: running?.pid ?? null,

@@ -65,6 +65,8 @@ export interface AllocationStatus extends ResourceStatus {
   successor?: { jobId: string; lane: string | null; message: string };
   /** Jobs that are being let go, with the steps that they wait for. */
   draining?: { jobId: string; steps: string[] }[];
+  /** While its job is released for `stop`, `pause` or `down`: what would bring it back. */
+  stopping?: string;
   /** Something that would help. */
   advice?: string;
 }
@@ -93,5 +95,5 @@ export interface WorkerStatus extends ResourceStatus {
 }
 
 export function isoTime(ms: number | undefined): string | null {
-  return ms === undefined ? null : new Date(ms).toISOString().replace(/\.\d+Z$/, "Z");
+  return ms === undefined ? null : new Date(ms).toISOString().slice(0, -".000Z".length) + "Z";
 }

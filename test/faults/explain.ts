@@ -1,8 +1,10 @@
+import { MINUTE, SECOND } from "../../src/system/clock.ts";
 import { Violation } from "../support/invariants.ts";
 import { play, type Schedule, shrink } from "./schedule.ts";
 import { Stage } from "./stage.ts";
 
 const HISTORY_LINES = 60;
+const AFTERMATH_MS = 4 * MINUTE;
 
 /** What a schedule fails with. The loop runs from timers and microtasks, so its own errors reach the process. */
 export async function failureOf(schedule: Schedule, stage?: Stage): Promise<Error | undefined> {
@@ -23,8 +25,14 @@ export async function explain(seed: number): Promise<string> {
   const stage = new Stage(schedule.shape, schedule.steps.length);
   const start = stage.clock.now();
   const failure = await failureOf(schedule, stage);
+  // What never settles went wrong under the faults, not in the hour of waiting after them.
+  const playedMs = schedule.steps.reduce((sum, [, , , seconds]) => sum + seconds * SECOND, 0);
+  const until = Math.min(
+    failure instanceof Violation ? failure.at : Infinity,
+    start + playedMs + AFTERMATH_MS,
+  );
   const history = [...stage.transitions, ...stage.notes]
-    .filter(({ at, reason }) => !ROUTINE.test(reason) && !(failure instanceof Violation && at > failure.at))
+    .filter(({ at, reason }) => !ROUTINE.test(reason) && at <= until)
     .sort((a, b) => a.at - b.at)
     .map((entry) => {
       const state = "to" in entry ? `${entry.machine}.${entry.to}` : "note";

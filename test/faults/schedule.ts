@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import type { LiveProcess } from "../../src/simulator/hosts.ts";
 import { SECOND } from "../../src/system/clock.ts";
 import { checkSafety } from "../support/invariants.ts";
 import { ACTIONS } from "./actions.ts";
@@ -90,4 +91,14 @@ async function endFaults(stage: Stage): Promise<void> {
     await stage.advance(stage.spec.fleet.resyncMs + 15 * SECOND);
     stage.command({ type: "start", name: "gpu", force: false });
   }
+  await forceAgentOutOfReach(stage);
+}
+
+/** An agent on another login node cannot be asked whether it is busy, so a change waits, and status names --force. */
+async function forceAgentOutOfReach(stage: Stage): Promise<void> {
+  const away = ({ host, mark }: LiveProcess) => mark && !mark.jobId && host !== stage.leader?.host;
+  if (!stage.hosts.processes("agent").some(away)) return;
+  await stage.advance(stage.spec.fleet.resyncMs + 15 * SECOND);
+  if (/it runs on .*--force/.test(stage.worker("agent")?.waiting ?? ""))
+    stage.command({ type: "restart", name: "agent", force: true });
 }

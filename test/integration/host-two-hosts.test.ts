@@ -95,6 +95,8 @@ test("stopping an external session leaves the rest of the default server alone",
   await host.refresh();
   expect([host.see("w").kind, host.see("w-2").kind]).toEqual(["external", "absent"]);
   await host.stop("w", 50);
+  expect(fleet.processes("w")).toHaveLength(2);
+  await host.stop("w", 50, "external");
   expect(fleet.processes("w")).toEqual([]);
   expect(tmux("list-sessions", "-F", "#S")).toBe("cursor-worker-w-2");
 });

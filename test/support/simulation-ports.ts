@@ -1,4 +1,4 @@
-import type { Host, Launch } from "../../src/host/types.ts";
+import type { Host, Launch, StopOnly } from "../../src/host/types.ts";
 import type { World } from "../../src/reconciler/world.ts";
 import type { Job, JobRequest, Slurm } from "../../src/slurm/types.ts";
 import type { Simulation } from "./simulation.ts";
@@ -11,7 +11,8 @@ export type Call =
   | { type: "cancel" | "rename" | "canceller" | "usage"; jobId: string }
   | { type: "endSteps"; step: string }
   | { type: "start"; replica: string; launch: Launch }
-  | { type: "rerun" | "stop" | "disown" | "prepare" | "probe"; replica: string };
+  | { type: "stop"; replica: string; only?: StopOnly }
+  | { type: "rerun" | "disown" | "prepare" | "probe"; replica: string };
 
 /** What befalls a call's reply: it comes that much later, and so is stale, or it is lost. */
 export type Mishap = { delayMs?: number; lost?: boolean; empty?: boolean } | undefined;
@@ -100,7 +101,8 @@ export class Ports {
       start: (launch) =>
         this.#call({ type: "start", replica: launch.replica, launch }, () => host.start(launch)),
       rerun: (replica, graceMs) => this.#call({ type: "rerun", replica }, () => host.rerun(replica, graceMs)),
-      stop: (replica, graceMs) => this.#call({ type: "stop", replica }, () => host.stop(replica, graceMs)),
+      stop: (replica, graceMs, only) =>
+        this.#call({ type: "stop", replica, only }, () => host.stop(replica, graceMs, only)),
       disown: (replica) => this.#call({ type: "disown", replica }, () => host.disown(replica)),
       lastWords: (replica) => host.lastWords(replica),
       watch: (wake) => host.watch((replica) => this.#run(() => wake(replica))),

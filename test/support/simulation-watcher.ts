@@ -23,7 +23,14 @@ export class SimulatedWatcher implements Contender {
     this.ports = new Ports(simulation, this);
     const world: World = this.ports.world;
     const { fleet, changedAt, rejection } = simulation.spec;
-    this.loop = new Reconciler(world, fleet, { scope: "fleet", watchJobs: true, ...options, changedAt });
+    const otherHosts = simulation.hostsSeen.add(this.host).size > 1;
+    this.loop = new Reconciler(world, fleet, {
+      scope: "fleet",
+      watchJobs: true,
+      otherHosts,
+      ...options,
+      changedAt,
+    });
     if (rejection !== undefined) this.loop.reject(rejection);
   }
 

@@ -53,6 +53,8 @@ export class Simulation {
   /** `stored`: it was answered, and the state folder could be written. */
   readonly requests: (Request & { at: number; stored: boolean })[] = [];
   readonly stateLosses: number[] = [];
+  /** The hosts that have held the lease, which is noted outside the state folder. */
+  readonly hostsSeen = new Set<string>();
   spec: { fleet: Fleet; changedAt: number; rejection?: string };
   watchers: SimulatedWatcher[] = [];
   #cancelElection: (() => void) | undefined;
@@ -135,6 +137,7 @@ export class Simulation {
   loseState(): void {
     this.stateLosses.push(this.clock.now());
     this.store.lose();
+    this.hosts.loseRecords();
     this.lease.holder = undefined;
     this.elect();
   }

@@ -28,6 +28,13 @@ export const placedWorkers = defineModel({
     stopWorker: worker.stop,
     startWorker: worker.start,
     halfAnHour: (s) => s.advance(30 * MINUTE),
+    async stopFails(s) {
+      s.cluster.setOutage(true);
+      await worker.stop(s);
+      worker.getsBusy(s);
+      s.cluster.setOutage(false);
+      await s.advance(MINUTE);
+    },
     paneKilled: (s) => s.hosts.killPane("web", { leaveStrays: true }),
     async renewed(s) {
       await s.waitUntil(s.job("dev").endsAt! - 19 * MINUTE);
@@ -54,7 +61,13 @@ export const placedWorkers = defineModel({
         restart: ["waiting", { cancels: 1, submits: 1 }],
         stop: ["allocationStopped", { cancels: 1 }],
         stopWorker: "workerStopped",
+        stopFails: "stopWaits",
       },
+    },
+    stopWaits: {
+      shows: { ...RUNNING, ...inJob("dev", "Busy") },
+      says: /Stopping it waits until it is not busy/,
+      on: { getsIdle: "workerStopped" },
     },
     busy: {
       shows: { ...RUNNING, ...inJob("dev", "Busy") },
@@ -100,6 +113,14 @@ export const twoHosts = defineModel({
       s.hosts.restoreHost("login1");
       await s.look();
     },
+    async loseStateFolder(s) {
+      s.loseState();
+      await s.advance(5 * SECOND);
+    },
+    async backOnRecord(s) {
+      s.hosts.restoreHost("login1");
+      await s.advance(3 * MINUTE);
+    },
     async takeover(s) {
       await s.request({ type: "pass", takeover: true });
       await s.advance(30 * SECOND);
@@ -135,7 +156,11 @@ export const twoHosts = defineModel({
     },
     replaced: {
       shows: { ...HERE, processes: ["web on login1, frozen", "web on login2"] },
-      on: { hostThaws: "here" },
+      on: { hostThaws: "here", loseStateFolder: "forgotten" },
+    },
+    forgotten: {
+      shows: { ...HERE, processes: ["web on login1, frozen", "web on login2"] },
+      on: { backOnRecord: "elsewhere" },
     },
     here: { shows: HERE, on: { tenMinutes: "here" } },
     stopped: { shows: WORKER_STOPPED, on: {} },

@@ -6,8 +6,9 @@ import { jobsOf, type SafetyRule } from "./rule.ts";
 export const PATIENCE_MS = 30 * SECOND;
 
 /**
- * Further bounds: a request that is on its way when the state folder is lost is forgotten, and a copy that was
- * given up on lives until its host answers again and has stopped it. `It settles` sees that both are cleared up.
+ * Further bounds: a request that is on its way when the state folder is lost is forgotten, and so is a copy whose
+ * host cannot speak then. A copy that was given up on lives until its host answers again and has stopped it.
+ * `It settles` sees that all are cleared up.
  */
 export const noDuplicates: SafetyRule = (simulation, violated) => {
   const { cluster, hosts, clock, stateLosses } = simulation;
@@ -43,7 +44,9 @@ export const noDuplicates: SafetyRule = (simulation, violated) => {
 
     after(call) {
       if (call.type !== "start" && call.type !== "rerun") return;
-      const copies = hosts.processes(call.replica).filter(({ disowned, mark }) => mark && !disowned);
+      const copies = hosts
+        .processes(call.replica)
+        .filter(({ disowned, forgotten, mark }) => mark && !disowned && !forgotten);
       if (copies.length > 1)
         violated(
           `${call.replica} runs as ${copies.map(({ pid, host }) => `${pid} on ${host}`).join(" and ")}`,

@@ -9,7 +9,7 @@ export const onlyOurOwn: SafetyRule = (simulation, violated) => ({
         job.fleet === undefined ? wasNamed(simulation, allocationOf(job)) : job.fleet === spec.fleet.name;
       if (!permitted) violated(`a ${call.type} reached job ${job.id}, which something else made`);
     }
-    if (call.type === "stop" && !wasNamed(simulation, call.replica)) {
+    if (call.type === "stop" && call.only === "external" && !wasNamed(simulation, call.replica)) {
       const copies = hosts.processes(call.replica).filter(({ host }) => host === watcher.host);
       if (copies.some(({ mark }) => !mark))
         violated(`the session ${call.replica}, which something else made, was stopped`);

@@ -67,6 +67,11 @@ export class Settling implements Observer {
     ];
     const left = present.find((name) => !kept.includes(name) && !this.#unrecorded.has(name));
     if (left && stateLosses.length === 0) return `${left} is not in the spec, and still runs`;
+    const shown = leader.loop.status().workers;
+    const mustGo = (name: string) =>
+      !kept.includes(name) && !this.#unrecorded.has(name) && stateLosses.length === 0;
+    const open = shown.find(({ name, state }) => state === "unknown" || state === "stopping" || mustGo(name));
+    if (open) return `${open.name} still shows as ${open.state}`;
     return [
       ...spec.fleet.allocations.map((allocation) => this.#allocationDifference(allocation)),
       ...replicasIn(spec.fleet).map((replica) => this.#replicaDifference(replica)),

@@ -89,6 +89,8 @@ test("failing tmux is unknown, and an external session is seen only on its host"
   await Promise.all([a.refresh(), b.refresh()]);
   expect([a.see("w").kind, b.see("w").kind]).toEqual(["external", "unknown"]);
   await a.stop("w", GRACE);
+  expect(hosts.processes()).toHaveLength(1);
+  await a.stop("w", GRACE, "external");
   expect(hosts.processes()).toEqual([]);
 });
 
