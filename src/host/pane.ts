@@ -1,7 +1,7 @@
 import { closeSync, constants, openSync, writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../system/clock.ts";
-import { firstChild, readStat } from "./proc.ts";
+import { firstChild, readStat } from "../system/proc.ts";
 import { type RunState, STARTING, type Tag } from "./tag.ts";
 
 /** A loop needs a millisecond to start its worker, and seconds among hundreds on a loaded machine. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
-import type { ProcessIdentity } from "../system/process-identity.ts";
+import { newestPid, readEnvironment, readStat } from "../system/proc.ts";
+import { isAlive, type ProcessIdentity } from "../system/process-identity.ts";
 import { MARKER } from "../tmux/launch-file.ts";
-import { newestPid, readEnvironment, readStat } from "./proc.ts";
 
 /** A process that ends during a scan may have left a child that the scan missed, so it is repeated. */
 const SCAN_ROUNDS = 3;
@@ -54,7 +54,7 @@ export class ProcessTable {
    */
   glance(owner: string, spared: number | undefined): boolean {
     for (const entry of this.#byOwner.get(owner) ?? []) {
-      if (entry.pid !== spared && !lives(entry)) this.#remove(entry);
+      if (entry.pid !== spared && !isAlive(entry)) this.#remove(entry);
     }
     for (let round = 0; round < SCAN_ROUNDS; round++) {
       const newest = newestPid();
@@ -84,7 +84,9 @@ export class ProcessTable {
   /** Those that live at this moment. Never this process: a worker may run `reconcile`. */
   members(owner: string): ProcessIdentity[] {
     // A zombie stays in /proc, and so in the table, until its parent collects it.
-    return [...(this.#byOwner.get(owner) ?? [])].filter((entry) => entry.pid !== process.pid && lives(entry));
+    return [...(this.#byOwner.get(owner) ?? [])].filter(
+      (entry) => entry.pid !== process.pid && isAlive(entry),
+    );
   }
 
   /** As of the last scan, dead or alive. */
@@ -118,7 +120,7 @@ export class ProcessTable {
 
   #spread(session: number): void {
     const entries = [...(this.#bySession.get(session) ?? [])];
-    const owner = entries.find((entry) => entry.vouches && lives(entry))?.owner;
+    const owner = entries.find((entry) => entry.vouches && isAlive(entry))?.owner;
     if (owner !== undefined) this.#vouch(session, owner);
   }
 
@@ -162,10 +164,6 @@ export class ProcessTable {
     removeFrom(this.#bySession, entry.session, entry);
     if (entry.owner !== undefined) removeFrom(this.#byOwner, entry.owner, entry);
   }
-}
-
-function lives({ pid, started }: ProcessIdentity): boolean {
-  return readStat(pid)?.started === started;
 }
 
 function addTo<Key>(index: Map<Key, Set<Entry>>, key: Key, entry: Entry): void {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { SECOND } from "../system/clock.ts";
+import { readStat } from "../system/proc.ts";
 import { signalProcess } from "../system/signal.ts";
 import { quote } from "../tmux/launch-file.ts";
-import { readStat } from "./proc.ts";
 import { assignments, installScript } from "./script-files.ts";
 import pulseScript from "./scripts/pulse.sh?raw";
 import survey from "./scripts/survey.awk?raw";

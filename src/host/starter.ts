@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { messageOf, UserError } from "../system/errors.ts";
+import { bootId } from "../system/proc.ts";
 import { defineLaunch } from "../tmux/launch-file.ts";
 import { runFolderPath } from "../tmux/paths.ts";
 import { coalesce } from "./coalesce.ts";
 import type { LocalPanes } from "./local-panes.ts";
 import { type Opening, openPanes, tidyUp } from "./open-panes.ts";
-import { bootId } from "./proc.ts";
 import { formatRecord, publishRecords, withdrawRecords } from "./records.ts";
 import type { Site } from "./site.ts";
 import { STARTING, wholeSeconds } from "./tag.ts";

@@ -1,4 +1,4 @@
-import { readIfPresent } from "./files.ts";
+import { readStat } from "./proc.ts";
 
 /** A process id with its start time, which together are never used twice in one boot. */
 export interface ProcessIdentity {
@@ -8,11 +8,8 @@ export interface ProcessIdentity {
 
 /** Undefined for a process that is gone or a zombie. */
 export function identify(pid: number): ProcessIdentity | undefined {
-  const stat = readIfPresent(`/proc/${pid}/stat`);
-  // The second field, the program's name, may hold spaces and brackets.
-  const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
-  const started = fields?.[19];
-  return started === undefined || fields?.[0] === "Z" ? undefined : { pid, started };
+  const stat = readStat(pid);
+  return stat && { pid, started: stat.started };
 }
 
 export function isAlive({ pid, started }: ProcessIdentity): boolean {

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
-import { codeOf } from "../system/errors.ts";
-import { readIfPresent } from "../system/files.ts";
-import type { ProcessIdentity } from "../system/process-identity.ts";
+import { codeOf } from "./errors.ts";
+import { readIfPresent } from "./files.ts";
 
-export interface ProcessStat extends ProcessIdentity {
+export interface ProcessStat {
+  pid: number;
+  started: string;
   name: string;
   parent: number;
   session: number;
