@@ -1,15 +1,11 @@
-import { EXIT, isUserError } from "../system/errors.ts";
+import { EXIT, explain, isUserError } from "../system/errors.ts";
 import { createProgram } from "./program.ts";
 import { flushOutput, warn } from "./say.ts";
 
 void createProgram()
   .parseAsync()
   .catch((error: unknown) => {
-    warn(
-      isUserError(error)
-        ? error.message
-        : `reconcile has a bug: ${error instanceof Error ? error.stack : String(error)}`,
-    );
+    warn(explain(error));
     process.exitCode = isUserError(error) ? error.exitCode : EXIT.failed;
   })
   .then(flushOutput)

@@ -47,14 +47,15 @@ export function notOnPath(program: string): string {
   return `${program} is not on PATH. Load Slurm's module, or use a login node.`;
 }
 
-/** What a command complained of, on one line: its errors without the banners, or failing that all it said. */
+/** What a command complained of, as one sentence: its errors without the banners, or failing that all it said. */
 export function complaintIn(text: string): string {
   const errors = errorLines(text);
   return (errors.length > 0 ? errors : text.split("\n"))
     .map((line) => line.replace(/^s[a-z]+: (error: )?/, "").trim())
     .filter(Boolean)
     .join("; ")
-    .slice(-LONGEST_QUOTE);
+    .slice(-LONGEST_QUOTE)
+    .replace(/[^.!?]$/, "$&.");
 }
 
 const ERROR_LINE = /\b(error|fatal):|Socket timed out|Unable to contact slurm controller/i;

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE, SECOND } from "../system/clock.ts";
 import { EXIT, isUserError, messageOf, UserError } from "../system/errors.ts";
 import { listIfPresent } from "../system/files.ts";
-import { readJson, writeJson } from "./json.ts";
+import { readJson, unwritable, writeJson } from "./json.ts";
 import { type Holder, liveHolder } from "./lease.ts";
 
 /** What a command asks of the process that holds the lease. */
@@ -46,7 +46,11 @@ let sent = 0;
 /** Asks the holder and waits for its answer. False where it gave up the lease without taking the request. */
 export async function ask(stateFolder: string, holder: Holder, request: Request): Promise<boolean> {
   const base = join(inboxFolder(stateFolder), `${Date.now()}-${hostname()}-${process.pid}-${sent++}`);
-  writeJson(`${base}.ask`, { epoch: holder.epoch, request } satisfies Envelope);
+  try {
+    writeJson(`${base}.ask`, { epoch: holder.epoch, request } satisfies Envelope);
+  } catch (error) {
+    throw unwritable(stateFolder, error);
+  }
   try {
     for (let waited = 0; waited < ANSWER_DEADLINE_MS; ) {
       const pause = waited < SECOND ? POLL_MS : SLOW_POLL_MS;

@@ -1,6 +1,7 @@
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { messageOf, UserError } from "../system/errors.ts";
 import { readIfPresent } from "../system/files.ts";
 
 /** Undefined where the file is missing or damaged. Nothing in the state folder is worth failing for. */
@@ -35,6 +36,10 @@ export function writeDraft(file: string, text: string, durable = false): string 
     closeSync(descriptor);
   }
   return draft;
+}
+
+export function unwritable(stateFolder: string, cause: unknown): UserError {
+  return new UserError(`The state folder ${stateFolder} cannot be written: ${messageOf(cause)}`);
 }
 
 export function makePrivateFolder(folder: string): void {

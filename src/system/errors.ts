@@ -20,6 +20,12 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** What a command says as it fails. A failed system call, as on a full disk, names its own cause. */
+export function explain(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return isUserError(error) || "syscall" in error ? error.message : `reconcile has a bug: ${error.stack}`;
+}
+
 /** The `ENOENT` or the like of a failed system call. */
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;

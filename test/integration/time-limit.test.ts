@@ -22,10 +22,10 @@ describe.skipIf(!hasSlurm).concurrent("at the time limit", { timeout: A_REAL_TIM
     await watch(fleet.spec(lasting({ renewBefore: "52s" })));
     const over = () => Number(fleet.allocation()?.jobId) > 3 && !fleet.allocation()?.draining;
     const repeat = async (attempt: () => Promise<string | undefined>) => {
-      const failures: string[] = [];
+      const failures = new Set<string | undefined>();
       let count = 0;
-      for (; !over(); count++) failures.push(...[await attempt()].filter((one) => one !== undefined));
-      return { failures, tried: count > 3 };
+      for (; !over(); count++) failures.add(await attempt());
+      return { failures: [...failures].filter((one) => one !== undefined), tried: count > 3 };
     };
     const results = await Promise.all([
       repeat(async () =>
@@ -57,13 +57,18 @@ describe.skipIf(!hasSlurm).concurrent("at the time limit", { timeout: A_REAL_TIM
       async (limit, context) => {
         const { fleet, cluster, jobs } = await aFleetOnSlurm(context, { slurm: { accounting: true } });
         await cluster.slurm("sacctmgr", "-i", "modify", "qos", "normal", "set", `${limit}=1`);
-        await until(async () =>
-          /Max(Submit)?JobsPU=1\(/.test(await cluster.slurm("scontrol", "show", "assoc_mgr")),
-        );
         const submits = fleet.countCalls("salloc");
         await watch(fleet.spec(lasting({ renewBefore: "30s" })));
-        await until(() => fleet.allocation()?.ready && fleet.allocation()?.jobId !== "1", A_REAL_TIME_OUT_MS);
+        const seen = new Set<string | undefined>();
+        await until(() => {
+          const { ready, jobId, successor } = fleet.allocation() ?? {};
+          seen.add(successor?.message);
+          return ready && jobId !== "1";
+        }, A_REAL_TIME_OUT_MS);
         await until(async () => /^\d+ agent R$/.test((await jobs()).join()));
+        context
+          .expect(JSON.stringify([...seen, fleet.events()]))
+          .toMatch(/as many jobs as you may|MaxSubmit/);
         context.expect(submits().length).toBeLessThanOrEqual(limit === "MaxJobsPerUser" ? 2 : 9);
       },
     );

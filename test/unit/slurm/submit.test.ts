@@ -35,7 +35,7 @@ describe("a failed submit", () => {
     const stderr = `Welcome!\nsbatch: error: Name a project\n${failed("Unspecified error")}`;
     expect(classifySubmitError(stderr)).toEqual({
       outcome: "refused",
-      message: "Name a project; Batch job submission failed: Unspecified error",
+      message: "Name a project; Batch job submission failed: Unspecified error.",
     });
   });
 });
