@@ -40,6 +40,7 @@ export function describeAllocation(
       surplus.length > 0 ? surplus.map(({ id }) => ({ jobId: id, steps: stepsIn(s, id) })) : undefined,
     waiting: describeWaiting(s, standing),
     retryAt: (state === "recreate" || state === "stalled" ? isoTime(retryAt) : null) ?? undefined,
+    stopping: state === "releasing" && s.wish === "stop" ? describeHold(s.name, standing).message : undefined,
     advice: advise(s),
   };
 }

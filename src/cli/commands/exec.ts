@@ -1,0 +1,85 @@
+import { runAndNote, runInFleet } from "../../exec/in-fleet.ts";
+import { runInJob } from "../../exec/in-job.ts";
+import { hasSlurm, isInStep } from "../../exec/surroundings.ts";
+import type { Patience, Task } from "../../exec/types.ts";
+import { type Context, locate } from "../../session/locate.ts";
+import type { StandaloneOptions } from "../../spec/standalone.ts";
+import { stateFolder } from "../../state/paths.ts";
+import { EXIT, messageOf, UserError } from "../../system/errors.ts";
+import type { Run } from "../define.ts";
+import { patienceOf, type WaitOptions } from "../patience.ts";
+import { warn } from "../say.ts";
+
+interface ExecOptions extends WaitOptions, StandaloneOptions {
+  allocation?: string;
+  standalone?: boolean;
+  pty?: boolean;
+  log?: boolean;
+}
+
+export const run: Run<ExecOptions> = async (context, options, words) => {
+  const task = await taskOf(context, options, words);
+  const [flag] = Object.entries(sizeOf(options)).find(([, value]) => value !== undefined) ?? [];
+  if (flag && !options.standalone) {
+    throw new UserError(
+      `--${flag.replace("T", "-t")} goes with --standalone. Otherwise the spec sizes the job.`,
+    );
+  }
+  const patience = await patienceOf(options);
+  if (!options.log) return dispatch(task, context, options, patience);
+
+  const log = (await import("../../exec/log.ts")).openLog(await logHome(context), task);
+  let failure: string | undefined;
+  const code = await dispatch({ ...task, copy: log.copy }, context, options, patience).catch(
+    (error: unknown) => {
+      warn((failure = messageOf(error)));
+      return EXIT.execFailed;
+    },
+  );
+  warn(log.close(code, failure));
+  return code;
+};
+
+async function dispatch(task: Task, context: Context, options: ExecOptions, patience: Patience) {
+  const { env } = context;
+  if (isInStep(env) || !hasSlurm(env)) return (await import("../../exec/direct.ts")).runDirectly(task, warn);
+  const inherited = async (name: string) =>
+    (await import("../../exec/inherited.ts")).inheritedSeat(env, name, patience.needsMs);
+
+  if (options.standalone) {
+    const { standaloneSpec } = await import("../../exec/choose.ts");
+    const spec = await standaloneSpec(context, options.allocation, sizeOf(options));
+    const seat = env.SLURM_JOB_ID && (await inherited(spec.name));
+    if (seat) return runInJob(task, seat);
+    return (await import("../../exec/standalone.ts")).runStandalone(task, spec, patience);
+  }
+
+  const target = await locate(context);
+  if (env.SLURM_JOB_ID) {
+    const { nameIn } = await import("../../exec/choose.ts");
+    const seat = await inherited(await nameIn(target, options.allocation));
+    if (seat) return runAndNote(task, target, seat);
+  }
+  return runInFleet(task, target, options.allocation, patience);
+}
+
+async function taskOf({ env, cwd }: Context, options: ExecOptions, words: string[]): Promise<Task> {
+  const [program = options.pty ? env.SHELL || "/bin/sh" : "", ...args] = words;
+  if (program === "") throw new UserError("Say what to run, as in: reconcile exec -- make test");
+  const pty = options.pty === true && (await import("node:tty")).isatty(0);
+  if (options.pty && !pty) warn("Standard input is no terminal, so --pty is left out.");
+  return { argv: [program, ...args], env, cwd, pty };
+}
+
+function sizeOf(options: ExecOptions): StandaloneOptions {
+  const { intent, gpus, gpuTypes, cpus, memory, time, partition, account, qos, constraint } = options;
+  return { intent, gpus, gpuTypes, cpus, memory, time, partition, account, qos, constraint };
+}
+
+/** A command that needs no spec, or that fails on a bad one, has a log all the same. */
+async function logHome(context: Context): Promise<string> {
+  return locate(context).then(
+    ({ folder }) => folder,
+    () => stateFolder("default", context.env),
+  );
+}

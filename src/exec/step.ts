@@ -1,0 +1,87 @@
+import { spawn } from "node:child_process";
+import { fstatSync } from "node:fs";
+import { basename } from "node:path";
+import { withoutSlurmSettings } from "../slurm/environment.ts";
+import { srunIn } from "../slurm/step.ts";
+import { endWithThisProcess, exitOf, type PassedSignal, relay, terminalStanding } from "./child.ts";
+import onNode from "./on-node.bash?raw";
+import { forwardSignals } from "./step-signals.ts";
+import { Transcript } from "./transcript.ts";
+import type { Seat, Task } from "./types.ts";
+
+const SCRIPT = onNode.replaceAll(/^\s*#.*\n/gm, "");
+
+/** Bash then reads no start-up file, and takes no option or function from the environment. */
+const PLAIN_BASH = ["/bin/bash", "--norc", "-p", "-c"];
+
+/** All that is known once srun has ended. */
+export interface StepReport extends Pick<Transcript, "stepId" | "end" | "aside"> {
+  srunCode: number;
+  /** The signal by which the caller asked it to end. */
+  asked?: PassedSignal | "SIGPIPE";
+}
+
+/** Runs the command as one step of a job. */
+export async function runStep(task: Task, seat: Seat): Promise<StepReport> {
+  const { pty, copy } = task;
+  const transcript = new Transcript();
+  const step = () => transcript.stepId && `${seat.jobId}.${transcript.stepId}`;
+  const signals = forwardSignals(() => srun, step, withoutSlurmSettings(task.env));
+  const srun = spawn("srun", stepArguments(task, seat, transcript.mark), {
+    env: stepEnvironment(task.env),
+    // In a session of its own, srun gets each signal from this process alone.
+    detached: !pty,
+    stdio: [mayReadInput() ? "inherit" : "ignore", copy ? "pipe" : "inherit", "pipe"],
+  });
+  endWithThisProcess(srun);
+
+  let broken: "SIGPIPE" | undefined;
+  const onBroken = () => {
+    broken = "SIGPIPE";
+    srun.kill("SIGTERM");
+  };
+  const filter = (chunk: Buffer) => {
+    const hadBegun = transcript.stepId !== undefined;
+    const output = transcript.read(chunk);
+    if (!hadBegun && transcript.stepId !== undefined) seat.onStarted?.();
+    return output;
+  };
+  try {
+    const [srunCode] = await Promise.all([
+      exitOf(srun),
+      relay(srun.stdout, "stdout", { copy, onBroken }),
+      relay(srun.stderr, "stderr", { copy, onBroken, filter }),
+    ]);
+    const { stepId, end, aside } = transcript;
+    return { stepId, end, aside, srunCode, asked: signals.asked ?? broken };
+  } finally {
+    signals.stop();
+    seat.onStarted?.();
+  }
+}
+
+function stepArguments({ argv, cwd, pty }: Task, seat: Seat, mark: string): string[] {
+  const name = `exec:${basename(argv[0]).replaceAll(/[^\w.+-]/g, "_")}`.slice(0, 40);
+  const [, ...options] = srunIn({ jobId: seat.jobId, cpus: seat.cpus, name });
+  const how = pty ? "pty" : isSameFile(1, 2) ? "merged" : "apart";
+  const command = argv.map((word) => (word.startsWith(":") ? `:${word}` : word));
+  const onNode = [...PLAIN_BASH, SCRIPT, "reconcile", mark, how, cwd, ...command];
+  return [...options, "--export=ALL", "--quiet", ...(pty ? ["--pty"] : []), ...onNode];
+}
+
+/** Those of Slurm's variables that srun does not read are the command's business. */
+function stepEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const harmless = Object.entries(env).filter(([name]) => !/^(SLURMD?|SRUN)_/.test(name));
+  return { ...Object.fromEntries(harmless), ...withoutSlurmSettings(env) };
+}
+
+/** Two streams that end in one place are joined on the node, which keeps their lines in order. */
+function isSameFile(first: number, second: number): boolean {
+  const [a, b] = [fstatSync(first), fstatSync(second)];
+  return a.dev === b.dev && a.ino === b.ino;
+}
+
+/** srun reads ahead, so as a shell's background job it would take what is typed to the shell. */
+function mayReadInput(): boolean {
+  return !fstatSync(0).isCharacterDevice() || terminalStanding() !== "background";
+}
