@@ -108,7 +108,8 @@ function describeIdle(s: AllocationSituation, standing: Standing): Verdict {
 
 function describeStall({ memory, name }: AllocationSituation): string {
   const remedy = memory.stall?.reason.startsWith("Cancelled") ? "To go on" : "Edit the spec, or to try again";
-  return `${memory.stall?.message} ${remedy}: \`reconcile start ${name}\`.`;
+  // Slurm's own words come without a full stop.
+  return `${memory.stall?.message.replace(/(?<![.!?])$/, ".")} ${remedy}: \`reconcile start ${name}\`.`;
 }
 
 function describeWaiting(s: AllocationSituation, standing: Standing): string | undefined {

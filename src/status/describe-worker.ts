@@ -58,6 +58,7 @@ export function describeWorker(
     jobId: running?.mark.jobId,
     node: running?.mark.node,
     lastError: memory.problem?.message,
+    failures: memory.failures,
     waiting: describeWaiting(state, s, standing),
     retryAt: (retrying ? isoTime(memory.retryAt) : null) ?? undefined,
   };
@@ -81,7 +82,11 @@ function judge(name: string, state: string, s: WorkerSituation, standing: Standi
     case "stalled":
       // The log may lag the exit, so its last words are read now rather than stored then.
       return sighting.kind === "exited"
-        ? { state, reason: problem.reason, message: `${problem.message} ${s.lastWords()}`.trim() }
+        ? {
+            state,
+            reason: problem.reason,
+            message: describeNotRunnable(name, problem.message, s.lastWords()),
+          }
         : { state, ...problem };
     case "unknown":
       return { state, reason: "Unseen", message: sighting.kind === "unknown" ? sighting.message : "" };
@@ -114,6 +119,11 @@ function describeNotRunning(name: string, s: WorkerSituation, standing: Standing
   }
   const streak = failures > 1 ? ` That is ${failures} times in a row; see \`reconcile logs ${name}\`.` : "";
   return { state: "backoff", reason: problem.reason, message: problem.message + streak };
+}
+
+function describeNotRunnable(name: string, cause: string, lastWords: string): string {
+  const remedy = `Install it and run \`reconcile start ${name}\`, or correct \`command\`.`;
+  return `${cause} ${remedy}${lastWords && `\n${lastWords}`}`;
 }
 
 function describeRunning(s: WorkerSituation) {

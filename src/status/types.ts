@@ -14,6 +14,8 @@ export interface FleetStatus {
   /** Set while the state folder cannot be written. No job is requested meanwhile. */
   unsaved?: string;
   paused?: { until: string | null };
+  /** Set after `reconcile down`. `status` adds it. */
+  down?: true;
   /** All that can be done now has been done. What is left is waiting: for the queue, a backoff or a person. */
   settled: boolean;
 }
@@ -67,6 +69,8 @@ export interface AllocationStatus extends ResourceStatus {
   draining?: { jobId: string; steps: string[] }[];
   /** While its job is released for `stop`, `pause` or `down`: what would bring it back. */
   stopping?: string;
+  /** Of the job that runs now, if it has GPUs. They grow with the clock, so `status` adds them. */
+  gpuHours?: { held: number; used: number };
   /** Something that would help. */
   advice?: string;
 }
@@ -92,6 +96,8 @@ export interface WorkerStatus extends ResourceStatus {
   jobId?: string;
   node?: string;
   lastError?: string;
+  /** How often in a row it has failed soon after starting. */
+  failures?: number;
 }
 
 export function isoTime(ms: number | undefined): string | null {

@@ -5,6 +5,8 @@ export interface ColumnOptions {
   width?: number;
   /** The columns to align to the right, from 0. */
   right?: number[];
+  /** Columns that are left out, in this order, while the table is too wide. */
+  spare?: number[];
   /** Adds colour to a cell's text, once it has been cleaned and measured. */
   paint?: (text: string, row: number, column: number) => string;
 }
@@ -17,13 +19,18 @@ const UNDER = "    ";
 
 /** Lines up cells, cleaned of control codes. It gives one string for each row, of several lines where it wrapped. */
 export function columns(rows: string[][], options: ColumnOptions = {}): string[] {
-  const { width = Infinity, right = [], paint = (text) => text } = options;
+  const { width = Infinity, right = [], spare = [], paint = (text) => text } = options;
   const cells = rows.map((row) => row.map(plain));
   const widths: number[] = [];
   for (const row of cells)
     row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, widthOf(cell))));
-  const last = widths.length - 1;
-  const lastAt = widths.slice(0, last).reduce((sum, one) => sum + one + GAP.length, 0);
+  const startAfter = (before: number[]) =>
+    before.reduce((sum, one) => sum + (widths[one] ?? 0) + GAP.length, 0);
+  let shown = [...widths.keys()];
+  for (const column of spare)
+    if (startAfter(shown) - GAP.length > width) shown = shown.filter((one) => one !== column);
+  const last = shown.at(-1) ?? 0;
+  const lastAt = startAfter(shown.slice(0, -1));
   const room = width - lastAt;
 
   const draw = (cell: string, row: number, column: number) => {
@@ -35,8 +42,8 @@ export function columns(rows: string[][], options: ColumnOptions = {}): string[]
     return under ? ["", ...lines].join(`\n${UNDER}`) : lines.join(`\n${" ".repeat(lastAt)}`);
   };
   return cells.map((row, index) =>
-    row
-      .map((cell, column) => draw(cell, index, column))
+    shown
+      .map((column) => draw(row[column] ?? "", index, column))
       .join(GAP)
       .replaceAll(/ +$/gm, ""),
   );

@@ -53,4 +53,20 @@ export function defineLooking(program: Command): void {
     .argument("[name]", "a replica; a worker's name means its first")
     .addHelpText("after", examples("reconcile attach indexer-2"))
     .action(action(() => import("../commands/attach.ts")));
+  program
+    .command("plan")
+    .description("show what a pass would do, and why; change nothing")
+    .addHelpText("after", examples("reconcile plan -f specs/cursor-agent.yaml"))
+    .action(action(() => import("../commands/plan.ts")));
+  program
+    .command("validate")
+    .description("check the spec, without asking Slurm")
+    .addHelpText("after", examples("reconcile validate -f draft.yaml"))
+    .action(action(() => import("../commands/validate.ts")));
+  program
+    .command("demo")
+    .description("watch a job and a worker come back; it leaves nothing")
+    .option("--simulate", "use the simulated cluster even where a real one answers")
+    .addHelpText("after", examples("reconcile demo"))
+    .action(action(() => import("../commands/demo.ts")));
 }
