@@ -15,7 +15,10 @@ export function parseMoment(text: string, now: Date): number {
   if (!DATE.test(text)) return now.getTime() + durationOption("--until", text);
   // JavaScript reads a bare date as UTC, and one with a time as local.
   const moment = Date.parse(text.length === 10 ? `${text}T00:00` : text.replace(" ", "T"));
-  if (moment > now.getTime()) return moment;
-  const cause = Number.isNaN(moment) ? "is not a date such as 2030-01-31T08:00" : "is in the past";
+  // It also reads 31 February as a day in March.
+  const exists =
+    !Number.isNaN(moment) && new Date(text.slice(0, 10)).getUTCDate() === Number(text.slice(8, 10));
+  if (exists && moment > now.getTime()) return moment;
+  const cause = exists ? "is in the past" : "is not a date such as 2030-01-31T08:00";
   throw new UserError(`--until: "${text}" ${cause}.`, EXIT.usage);
 }
