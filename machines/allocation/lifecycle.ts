@@ -47,8 +47,8 @@ export const namedStranger = rule("NamedByUser", {
 });
 
 export const forgotten = rule("Removed", {
-  when: ({ wish, spec, memory, surplus }) =>
-    (wish === "remove" || (spec === undefined && wish !== "leave")) && !memory.order && surplus.length === 0,
+  when: ({ wish, spec, declared, memory, surplus }) =>
+    spec === undefined && (wish !== "leave" || !declared) && !memory.order && surplus.length === 0,
   say: () => "It is no longer part of the fleet.",
 });
 

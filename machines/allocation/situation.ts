@@ -10,6 +10,8 @@ export interface AllocationView {
   name: string;
   spec: AllocationSpec | undefined;
   wish: Wish;
+  /** A spec of this fleet is known to have declared it. */
+  declared: boolean;
   /** Workers are placed in it. */
   tenants: boolean;
   /** The jobs under its names or with its mark, ended ones too. */

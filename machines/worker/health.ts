@@ -1,7 +1,7 @@
 import { nextLook } from "../backoff.ts";
 import { answerOf } from "../effects.ts";
 import { countFailure } from "./failing.ts";
-import { isRemote, paneOf, rule, stopEffect, type WorkerMemory, type WorkerView } from "./situation.ts";
+import { isInReach, paneOf, rule, stopEffect, type WorkerMemory, type WorkerView } from "./situation.ts";
 
 /** A starting worker is probed this soon, and then ever more rarely, so that it is ready without delay. */
 const FIRST_PROBE_MS = 200;
@@ -11,11 +11,10 @@ export const ROLL_PAUSE_MS = 500;
 
 type Seen = WorkerView & { memory: WorkerMemory };
 
-/** How it is probed, where it can be: another login node's loopback is out of reach. */
+/** How it is probed, where it can be. */
 export function healthSpecOf(s: Seen) {
   const { mark } = paneOf(s) ?? {};
-  const reachable = !isRemote(s) || mark?.jobId !== undefined;
-  return reachable && mark?.revision === s.replica?.worker.revision ? s.replica?.worker.health : undefined;
+  return isInReach(s) && mark?.revision === s.replica?.worker.revision ? s.replica?.worker.health : undefined;
 }
 
 export function isReady(s: Seen): boolean {

@@ -12,6 +12,8 @@ const DEFAULT_GRACE_MS = 10 * SECOND;
 export interface WorkerView {
   replica: Replica | undefined;
   wish: Wish;
+  /** A spec of this fleet is known to have declared it. */
+  declared: boolean;
   sighting: Sighting;
   /** The login node that the loop runs on. */
   host: string;
@@ -68,6 +70,11 @@ export function paneOf({ sighting }: WorkerView) {
 
 export function isRemote(view: WorkerView): boolean {
   return (paneOf(view)?.host ?? view.host) !== view.host;
+}
+
+/** Whether it can be probed: another login node's loopback is out of reach. */
+export function isInReach(view: WorkerView): boolean {
+  return !isRemote(view) || paneOf(view)?.mark.jobId !== undefined;
 }
 
 /** What should run and where, as one comparable text. Undefined where nothing can be started. */

@@ -6,6 +6,7 @@ import {
   type Change,
   changeOf,
   graceOf,
+  isInReach,
   isRemote,
   paneOf,
   rule,
@@ -52,7 +53,7 @@ export const askIfBusy = rule("AskIfBusy", {
   when(s) {
     const { activity } = s.memory;
     const dueAt = activity ? nextLook(activity.since, activity.at, FRESH_MS / 2, LONGEST_POLL_MS) : 0;
-    return hasTurn(s) && (!isRemote(s) || paneOf(s)?.mark.jobId !== undefined) && s.time.reached(dueAt);
+    return hasTurn(s) && isInReach(s) && s.time.reached(dueAt);
   },
   effect: () => ({ type: "probe", question: "busy" }),
 });
@@ -115,8 +116,9 @@ export const nothingToStop = rule("NothingToStop", {
 });
 
 export const forgotten = rule("Removed", {
-  when: ({ wish, replica, sighting }) =>
-    (wish === "remove" || (wish === "stop" && !replica)) &&
+  when: ({ wish, replica, declared, sighting }) =>
+    !replica &&
+    (wish !== "leave" || !declared) &&
     (sighting.kind === "absent" || sighting.kind === "external"),
   say: () => "It is no longer part of the fleet. Its checkout and log stay.",
 });

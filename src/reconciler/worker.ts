@@ -82,6 +82,7 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
       heldBack,
       replica: this.replica,
       wish: this.loop.wishFor(this),
+      declared: this.declared,
       sighting: this.view.see(this.name),
       host: host.name,
       seat: this.replica && this.neighbours.seatOf(this.replica),

@@ -2,6 +2,7 @@ import { healthSpecOf, isReady } from "../../machines/worker/health.ts";
 import {
   type Change,
   changeOf,
+  isInReach,
   isRemote,
   paneOf,
   type WorkerSituation,
@@ -135,7 +136,7 @@ function describeRunning(s: WorkerSituation) {
 
 function healthOf(s: WorkerSituation): WorkerStatus["health"] {
   const { health, activity } = s.memory;
-  if (changeOf(s) && activity) return activity.state;
+  if (changeOf(s) && activity && isInReach(s)) return activity.state;
   if (!healthSpecOf(s)) return undefined;
   return health?.everWell || (health?.bad ?? 0) > 3 ? health?.state : "starting";
 }
@@ -147,7 +148,7 @@ function describeWaiting(state: string, s: WorkerSituation, standing: Standing):
   const subject = SUBJECTS[change];
   if (!standing.tended) return `${subject} waits for the next \`reconcile\`.`;
   if (change === "edit" && s.rollingSibling) return `The edit waits until ${s.rollingSibling} is ready.`;
-  if (s.memory.activity?.state === "busy") return `${subject} waits until it is not busy.`;
+  if (isInReach(s) && s.memory.activity?.state === "busy") return `${subject} waits until it is not busy.`;
   const cause = isRemote(s) ? `it runs on ${paneOf(s)?.host}` : "its probe gives no answer";
   return `${subject} waits: it may be busy, and ${cause}. --force does not wait.`;
 }

@@ -1,3 +1,4 @@
+import type { Transition } from "../../src/reconciler/world.ts";
 import { MINUTE, SECOND } from "../../src/system/clock.ts";
 import { Violation } from "../support/invariants.ts";
 import { play, type Schedule, shrink } from "./schedule.ts";
@@ -35,7 +36,8 @@ export async function explain(seed: number): Promise<string> {
     .filter(({ at, reason }) => !ROUTINE.test(reason) && at <= until)
     .sort((a, b) => a.at - b.at)
     .map((entry) => {
-      const state = "to" in entry ? `${entry.machine}.${entry.to}` : "note";
+      const { machine, to } = entry as Partial<Transition>;
+      const state = to === undefined ? "note" : `${machine}.${to}`;
       return `  ${(entry.at - start) / 1000} ${entry.name} ${state} ${entry.reason} ${entry.message ?? ""}`;
     });
   return [

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, utimesSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { afterRefresh, pidOf, realFleet, STUBBORN } from "../unit/host/fleet.ts";
 
@@ -55,6 +55,17 @@ test("a frozen host goes silent; once disowned and thawed it stops its copy, and
   signal("SIGCONT");
   expect(await afterRefresh(a, "w")()).toEqual(b.see("w"));
   await expect.poll(() => fleet.processes("w")).toEqual([pidOf(b, "w")]);
+});
+
+test("a copy whose record was lost is seen as a twin, and one of the two can be stopped", async () => {
+  const { fleet, a, b, signal, record } = await twoHosts();
+  signal("SIGSTOP");
+  rmSync(dirname(record), { recursive: true });
+  await b.start(fleet.launch("w"));
+  signal("SIGCONT");
+  await expect.poll(afterRefresh(b, "w")).toMatchObject({ host: "b", twinOn: "a" });
+  await b.stop("w", 50, "here");
+  expect([b.see("w"), fleet.processes("w")]).toMatchObject([{ host: "a" }, [pidOf(a, "w")]]);
 });
 
 test("a host that has rebooted sees its old records as absent, and its next pulse clears them", async () => {

@@ -53,8 +53,8 @@ export class Ports {
         publish: (status) => this.#write({ type: "publish" }, () => store.publish(status)),
       },
       journal: {
-        transition: (entry) => void (this.#closed || simulation.record(entry)),
-        note: (entry) => void (this.#closed || simulation.record(entry)),
+        transition: (entry) => this.#closed || simulation.record(entry),
+        note: (entry) => this.#closed || simulation.record(entry),
       },
       holdsLease: () => !this.#closed && lease.holder === watcher,
     };

@@ -8,8 +8,9 @@ export const SECRET = "s3cr3t-7f9a";
 export const ODD_TEXT = `a b; $(x) \`y\` 'q' "r" #{pane_id} %j \\ * é`;
 
 export const secretsStaySecret: SafetyRule = (_, violated) => {
-  const search = (where: string, text = "") =>
-    void (text.includes(SECRET) && violated(`a secret is in ${where}`));
+  const search = (where: string, text = "") => {
+    if (text.includes(SECRET)) violated(`a secret is in ${where}`);
+  };
   return {
     written: (text) => search("the state folder", text),
     journalled: ({ name, reason, message }) => search("the history", `${name} ${reason} ${message}`),

@@ -1,0 +1,49 @@
+import { expect, it } from "vitest";
+import { failureOf } from "./explain.ts";
+import type { Shape } from "./fleets.ts";
+import type { Step } from "./schedule.ts";
+
+/** Shrunk schedules that once broke a rule. A seed would give another schedule as soon as an action is added. */
+const FOUND: Record<string, [shape: Partial<Shape>, steps: string]> = {
+  "an edit during the first look at tmux": [{}, "external 0 0 0, pause 0 0 0"],
+  "strays beside a session that the user started": [{}, "external 0 0 0, killServer 0 3 0"],
+  "a thawed watcher with an old view": [
+    { gpu: "always", web: "edited" },
+    "freezeAfter 0 0 0, freezeAfter 0 0 0, mend 0 0 0, killPane 0 0 0, secondWatcher 0 0 70",
+  ],
+  "an agent that takes a task after a stop has failed": [
+    { gpu: "always", agent: "placed" },
+    "wait 0 0 0, outage 0 0 0, down 0 0 0, busy 0 0 0, wait 0 0 40",
+  ],
+  "a crash loop that moves to another job": [
+    { gpu: "always", agent: "placed" },
+    "unclearSubmit 55 0 0, crashLoop 64 0 0, wait 0 0 70",
+  ],
+  "strays on a host whose tmux server has died": [
+    { gpu: "always", agent: "beside" },
+    "freezeAfter 0 0 0, killServer 0 9 0, secondWatcher 0 0 70",
+  ],
+  "the removal of an agent on another host": [
+    { gpu: "always", agent: "beside" },
+    "secondWatcher 0 0 0, freeze 0 0 0, editAgent 0 0 40",
+  ],
+  "an agent that was busy when it went out of reach": [
+    { gpu: "always" },
+    "editAgent 37 0 0, busy 0 0 0, pause 0 0 0, secondWatcher 0 0 0, freeze 0 0 0, editAgent 14 0 40",
+  ],
+  "a removed worker that turns up again in a failed look": [
+    { gpu: "always", agent: "placed" },
+    "wait 0 0 0, editGpu 78 0 70, failTmux 0 0 70",
+  ],
+};
+
+it.each(Object.entries(FOUND))("%s breaks no rule", async (_, [shape, steps]) => {
+  const schedule = {
+    shape: { gpu: "none", web: "none", agent: "none", ...shape } as const,
+    steps: steps.split(", ").map((step) => {
+      const [action, ...numbers] = step.split(" ");
+      return [action, ...numbers.map(Number)] as Step;
+    }),
+  };
+  expect(await failureOf(schedule)).toBeUndefined();
+});
