@@ -2,13 +2,12 @@ import { once } from "node:events";
 import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join, resolve } from "node:path";
 import { writeFileSync } from "atomically";
 import { quote } from "shlex";
 import { readIfPresent } from "../../src/system/files.ts";
 
-const DOUBLE = fileURLToPath(new URL("cursor-double.cjs", import.meta.url));
+const DOUBLE = resolve("test/support/cursor-double.cjs");
 
 /** Names this node outright, so that the double runs under any PATH. */
 const PROGRAM = `#!/bin/sh\nexec ${quote(process.execPath)} ${quote(DOUBLE)} "$@"\n`;
