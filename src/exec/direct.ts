@@ -9,10 +9,7 @@ const NOT_FOUND = 127;
 const NOT_RUNNABLE = 126;
 
 /** Runs the command on this host, and resolves with its exit code. */
-export async function runDirectly(
-  { argv: [program, ...args], env, copy }: Task,
-  warn: (text: string) => void,
-): Promise<number> {
+export async function runDirectly({ argv: [program, ...args], env, copy, warn }: Task): Promise<number> {
   // A command needs its terminal. Without one it gets a group of its own, so that no signal reaches it twice.
   const detached = terminalStanding() === undefined;
   const output = copy ? "pipe" : "inherit";

@@ -4,7 +4,11 @@ import type { Seat, Task } from "./types.ts";
 /** Runs the command in a job, and resolves with its exit code. Slurm is asked more only after a signal. */
 export async function runInJob(task: Task, seat: Seat): Promise<number> {
   const report = await runStep(task, seat);
-  const { end } = report;
-  if (end && !end.signalled && end.code <= 128) return end.code;
-  return (await import("./verdict.ts")).judgeStep(report, task, seat.jobId);
+  const { end, cancelled, aside, asked } = report;
+  const plain = end && !end.signalled && !cancelled && end.code <= 128;
+  const code = plain ? end.code : await (await import("./verdict.ts")).judgeStep(report, task, seat.jobId);
+  // What else Slurm said, such as that it killed the command for its memory.
+  const remarks = aside.replaceAll(/^srun: error: .*: Exited with exit code \d+$/gm, "").trim();
+  if (remarks !== "" && !asked) task.warn(remarks);
+  return code;
 }

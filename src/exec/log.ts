@@ -51,9 +51,10 @@ export function openLog(stateFolder: string, { argv, cwd, env }: Task): Log {
       const took = prettyMs(Date.now() - began.getTime());
       const result = `${code === 0 ? "passed" : "failed"}, exit code ${code}, after ${took}`;
       const footer = [failure, `Ended: ${new Date().toISOString()}`, `Result: ${result}`].filter(Boolean);
-      copy(Buffer.from(`${atLineStart ? "" : "\n"}${footer.map((line) => `# ${line}\n`).join("")}`));
+      const gap = atLineStart ? "" : "\n";
+      copy(Buffer.from(`${gap}${footer.map((line) => `# ${line}\n`).join("")}`));
       closeSync(descriptor);
-      return `Command: ${command}\nResult: ${result}\nLog: ${file}${lost ? ` (incomplete: ${lost})` : ""}`;
+      return `${gap}Command: ${command}\nResult: ${result}\nLog: ${file}${lost ? ` (incomplete: ${lost})` : ""}`;
     },
   };
 }

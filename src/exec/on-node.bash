@@ -18,6 +18,5 @@ exec 8>&2 2>/dev/null
 trap '_reconcile_signalled=signalled' HUP INT QUIT TERM USR1 USR2
 echo "$_reconcile_mark began $SLURM_STEP_ID" >&8
 (exec -- "$@" 2>&9 8>&- 9>&-)
-set -- "$?"
-echo "$_reconcile_mark ended $1 $_reconcile_signalled" >&8
-exit "$1"
+# This shell itself ends with 0, or srun would add a complaint to the command's stderr.
+echo "$_reconcile_mark ended $? $_reconcile_signalled" >&8

@@ -3,6 +3,7 @@ import { fstatSync } from "node:fs";
 import { basename } from "node:path";
 import { withoutSlurmSettings } from "../slurm/environment.ts";
 import { srunIn } from "../slurm/step.ts";
+import { SECOND } from "../system/clock.ts";
 import { endWithThisProcess, exitOf, type PassedSignal, relay, terminalStanding } from "./child.ts";
 import onNode from "./on-node.bash?raw";
 import { forwardSignals } from "./step-signals.ts";
@@ -14,8 +15,11 @@ const SCRIPT = onNode.replaceAll(/^\s*#.*\n/gm, "");
 /** Bash then reads no start-up file, and takes no option or function from the environment. */
 const PLAIN_BASH = ["/bin/bash", "--norc", "-p", "-c"];
 
+/** A step takes longer than this to start in a suspended job, say, or under a controller that is swamped. */
+const SLOW_START_MS = 3 * SECOND;
+
 /** All that is known once srun has ended. */
-export interface StepReport extends Pick<Transcript, "stepId" | "end" | "aside"> {
+export interface StepReport extends Pick<Transcript, "stepId" | "end" | "aside" | "cancelled"> {
   srunCode: number;
   /** The signal by which the caller asked it to end. */
   asked?: PassedSignal | "SIGPIPE";
@@ -31,7 +35,7 @@ export async function runStep(task: Task, seat: Seat): Promise<StepReport> {
     env: stepEnvironment(task.env),
     // In a session of its own, srun gets each signal from this process alone.
     detached: !pty,
-    stdio: [mayReadInput() ? "inherit" : "ignore", copy ? "pipe" : "inherit", "pipe"],
+    stdio: [mayReadInput() ? "inherit" : "ignore", copy || (!pty && isPipe(1)) ? "pipe" : "inherit", "pipe"],
   });
   endWithThisProcess(srun);
 
@@ -43,8 +47,14 @@ export async function runStep(task: Task, seat: Seat): Promise<StepReport> {
   const filter = (chunk: Buffer) => {
     const hadBegun = transcript.stepId !== undefined;
     const output = transcript.read(chunk);
-    if (!hadBegun && transcript.stepId !== undefined) seat.onStarted?.();
-    return output;
+    if (!hadBegun && transcript.stepId !== undefined) began();
+    return broken ? Buffer.alloc(0) : output;
+  };
+  const sayWhy = () => task.warn(`Waiting for Slurm to start the command in job ${seat.jobId}.`);
+  const slow = pty ? undefined : setTimeout(sayWhy, SLOW_START_MS);
+  const began = () => {
+    clearTimeout(slow);
+    seat.onStarted?.();
   };
   try {
     const [srunCode] = await Promise.all([
@@ -52,21 +62,24 @@ export async function runStep(task: Task, seat: Seat): Promise<StepReport> {
       relay(srun.stdout, "stdout", { copy, onBroken }),
       relay(srun.stderr, "stderr", { copy, onBroken, filter }),
     ]);
-    const { stepId, end, aside } = transcript;
-    return { stepId, end, aside, srunCode, asked: signals.asked ?? broken };
+    const { stepId, end, aside, cancelled } = transcript;
+    return { stepId, end, aside, cancelled, srunCode, asked: signals.asked ?? broken };
   } finally {
     signals.stop();
-    seat.onStarted?.();
+    began();
   }
 }
 
-function stepArguments({ argv, cwd, pty }: Task, seat: Seat, mark: string): string[] {
+function stepArguments({ argv, cwd, pty, startBy }: Task, seat: Seat, mark: string): string[] {
   const name = `exec:${basename(argv[0]).replaceAll(/[^\w.+-]/g, "_")}`.slice(0, 40);
   const [, ...options] = srunIn({ jobId: seat.jobId, cpus: seat.cpus, name });
   const how = pty ? "pty" : isSameFile(1, 2) ? "merged" : "apart";
   const command = argv.map((word) => (word.startsWith(":") ? `:${word}` : word));
   const onNode = [...PLAIN_BASH, SCRIPT, "reconcile", mark, how, cwd, ...command];
-  return [...options, "--export=ALL", "--quiet", ...(pty ? ["--pty"] : []), ...onNode];
+  if (pty) options.push("--pty");
+  if (startBy !== undefined)
+    options.push(`--immediate=${Math.max(Math.ceil((startBy - Date.now()) / SECOND), 1)}`);
+  return [...options, "--export=ALL", "--quiet", ...onNode];
 }
 
 /** Those of Slurm's variables that srun does not read are the command's business. */
@@ -79,6 +92,12 @@ function stepEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 function isSameFile(first: number, second: number): boolean {
   const [a, b] = [fstatSync(first), fstatSync(second)];
   return a.dev === b.dev && a.ino === b.ino;
+}
+
+/** srun does not notice that its reader has gone, so `exec -- yes | head` would never end if it wrote there itself. */
+function isPipe(descriptor: number): boolean {
+  const stats = fstatSync(descriptor);
+  return stats.isFIFO() || stats.isSocket();
 }
 
 /** srun reads ahead, so as a shell's background job it would take what is typed to the shell. */

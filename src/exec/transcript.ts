@@ -1,5 +1,7 @@
 const NEWLINE = 10;
 
+const CANCEL_NOTICE = "error: *** STEP ";
+
 /** Slurm says little. More than this is a command's own output, after a mark was lost. */
 const MOST_HELD_BYTES = 64 * 1024;
 
@@ -14,6 +16,8 @@ export class Transcript {
   stepId: string | undefined;
   /** Set once it has ended. `signalled`: the whole step got a signal, as it does when its job ends. */
   end: { code: number; signalled: boolean } | undefined;
+  /** Slurm has announced that it ends the step. The command may be gone before the signal reaches its shell. */
+  cancelled = false;
   /** What was said while the command did not run. */
   aside = "";
 
@@ -23,6 +27,7 @@ export class Transcript {
   read(chunk: Buffer): Buffer {
     let rest = this.#held.length > 0 ? Buffer.concat([this.#held, chunk]) : chunk;
     const output: Buffer[] = [];
+    this.cancelled ||= rest.includes(CANCEL_NOTICE);
     for (;;) {
       const at = rest.indexOf(this.mark);
       const clear = at >= 0 ? at : this.#startOfUnfinishedMark(rest);

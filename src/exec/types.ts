@@ -6,6 +6,9 @@ export interface Task {
   env: NodeJS.ProcessEnv;
   cwd: string;
   pty: boolean;
+  /** When to give up on a job that will not start the step. */
+  startBy?: number;
+  warn: (text: string) => void;
   /** Gets a copy of all that the command prints. */
   copy?: (output: Buffer) => void;
 }

@@ -17,8 +17,8 @@ export class StepRefused extends UserError {}
 
 /** The exit code for a step that did not simply run to its end. Throws where the failure is not the command's. */
 export async function judgeStep(report: StepReport, task: Task, jobId: string): Promise<number> {
-  const { stepId, end, aside, srunCode, asked } = report;
-  if (asked) return end?.code ?? codeOfSignal(asked);
+  const { stepId, end, aside, srunCode, asked, cancelled } = report;
+  if (asked) return asked === "SIGPIPE" || !end ? codeOfSignal(asked) : end.code;
   const said = complaintIn(aside);
   if (stepId === undefined && NO_STEP.test(aside)) {
     const Failure = NO_CONTROLLER.test(aside) ? UserError : StepRefused;
@@ -33,7 +33,7 @@ export async function judgeStep(report: StepReport, task: Task, jobId: string): 
   try {
     [job] = await listJobs(slurmCaller(task.env), { fleet: "", env: task.env, jobId });
   } catch (error) {
-    if (code !== undefined && !end?.signalled) return code;
+    if (code !== undefined && !end?.signalled && !cancelled) return code;
     throw new UserError(`The command was cut off, and job ${jobId} may be lost. ${messageOf(error)}`);
   }
   if (job?.phase !== "running") {

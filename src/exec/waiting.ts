@@ -1,6 +1,7 @@
 import prettyMs from "pretty-ms";
 import { MINUTE, systemClock } from "../system/clock.ts";
 import { EXIT, UserError } from "../system/errors.ts";
+import { stamp } from "../view/time.ts";
 import type { Patience } from "./types.ts";
 
 /**
@@ -28,10 +29,8 @@ export function checkNeeds({ needsMs }: Patience, timeMs: number): void {
   throw new UserError(message, EXIT.usage);
 }
 
-/** Slurm's forecast, as a sentence to append. Its words change rarely, since each change prints a line. */
+/** Slurm's forecast, as a sentence to append. It is a time and not a countdown, since each change prints a line. */
 export function expectedStart(startsAt: number | undefined, now = Date.now()): string {
   if (startsAt === undefined || startsAt < now + MINUTE) return "";
-  const day = new Date(startsAt).toDateString() === new Date(now).toDateString() ? undefined : "medium";
-  const moment = new Date(startsAt).toLocaleString("en-GB", { dateStyle: day, timeStyle: "short" });
-  return ` Expected start: ${moment}, in about ${prettyMs(startsAt - now, { compact: true, verbose: true })}.`;
+  return ` Slurm expects a start at ${stamp(startsAt).slice(0, -3)}.`;
 }

@@ -12,8 +12,9 @@ export class UserError extends Error {
   }
 }
 
+/** By name, since the quick entry for `exec` holds a copy of the class. */
 export function isUserError(error: unknown): error is UserError {
-  return error instanceof UserError;
+  return error instanceof Error && error.name === "UserError";
 }
 
 export function messageOf(error: unknown): string {

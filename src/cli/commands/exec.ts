@@ -5,7 +5,7 @@ import type { Patience, Task } from "../../exec/types.ts";
 import { type Context, locate } from "../../session/locate.ts";
 import type { StandaloneOptions } from "../../spec/standalone.ts";
 import { stateFolder } from "../../state/paths.ts";
-import { EXIT, messageOf, UserError } from "../../system/errors.ts";
+import { EXIT, explain, UserError } from "../../system/errors.ts";
 import type { Run } from "../define.ts";
 import { patienceOf, type WaitOptions } from "../patience.ts";
 import { warn } from "../say.ts";
@@ -18,7 +18,6 @@ interface ExecOptions extends WaitOptions, StandaloneOptions {
 }
 
 export const run: Run<ExecOptions> = async (context, options, words) => {
-  const task = await taskOf(context, options, words);
   const [flag] = Object.entries(sizeOf(options)).find(([, value]) => value !== undefined) ?? [];
   if (flag && !options.standalone) {
     throw new UserError(
@@ -26,13 +25,14 @@ export const run: Run<ExecOptions> = async (context, options, words) => {
     );
   }
   const patience = await patienceOf(options);
+  const task = { ...(await taskOf(context, options, words)), startBy: patience.timeout?.at };
   if (!options.log) return dispatch(task, context, options, patience);
 
   const log = (await import("../../exec/log.ts")).openLog(await logHome(context), task);
   let failure: string | undefined;
   const code = await dispatch({ ...task, copy: log.copy }, context, options, patience).catch(
     (error: unknown) => {
-      warn((failure = messageOf(error)));
+      warn((failure = explain(error)));
       return EXIT.execFailed;
     },
   );
@@ -42,7 +42,7 @@ export const run: Run<ExecOptions> = async (context, options, words) => {
 
 async function dispatch(task: Task, context: Context, options: ExecOptions, patience: Patience) {
   const { env } = context;
-  if (isInStep(env) || !hasSlurm(env)) return (await import("../../exec/direct.ts")).runDirectly(task, warn);
+  if (isInStep(env) || !hasSlurm(env)) return (await import("../../exec/direct.ts")).runDirectly(task);
   const inherited = async (name: string) =>
     (await import("../../exec/inherited.ts")).inheritedSeat(env, name, patience.needsMs);
 
@@ -68,7 +68,7 @@ async function taskOf({ env, cwd }: Context, options: ExecOptions, words: string
   if (program === "") throw new UserError("Say what to run, as in: reconcile exec -- make test");
   const pty = options.pty === true && (await import("node:tty")).isatty(0);
   if (options.pty && !pty) warn("Standard input is no terminal, so --pty is left out.");
-  return { argv: [program, ...args], env, cwd, pty };
+  return { argv: [program, ...args], env, cwd, pty, warn };
 }
 
 function sizeOf(options: ExecOptions): StandaloneOptions {

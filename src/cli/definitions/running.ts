@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
-import { EXIT, explain, UserError } from "../../system/errors.ts";
+import { EXIT } from "../../system/errors.ts";
 import { action, examples } from "../define.ts";
+import { failAsExec } from "../finish.ts";
 
 const NEEDS = ["--needs <duration>", "wait for a job that has this much time left"] as const;
 const TIMEOUT = ["--timeout <duration>", "stop waiting for a job after this long"] as const;
@@ -17,6 +18,13 @@ export function defineRunning(program: Command): void {
     .option(...TIMEOUT)
     .addHelpText("after", examples('srun --overlap --jobid="$(reconcile jobid)" hostname'))
     .action(action(() => import("../commands/jobid.ts")));
+  program
+    .command("lanes")
+    .description("rank the places where an allocation's job could run, and say why")
+    .argument(...NAME)
+    .option("--json", "print the ranking as JSON, best first")
+    .addHelpText("after", examples("reconcile lanes", "reconcile lanes build --json"))
+    .action(action(() => import("../commands/lanes.ts")));
 }
 
 function defineExec(program: Command): void {
@@ -51,13 +59,10 @@ function defineExec(program: Command): void {
         "reconcile exec --standalone --gpus 1 --time 20m -- rocminfo",
       )}`,
     )
-    // Any other code could be taken for the command's.
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.done : EXIT.execFailed))
     .action(function () {
       return action(() => import("../commands/exec.ts"))
         .call(this)
-        .catch((error: unknown) => {
-          throw new UserError(explain(error), EXIT.execFailed);
-        });
+        .catch(failAsExec);
     });
 }
