@@ -30,6 +30,7 @@ export type Answer =
   | { type: "blamed"; canceller: Canceller }
   | { type: "submitted"; submission: Submission }
   | { type: "probed"; health: Health }
+  | { type: "leftNode" }
   | { type: "prepared"; target: string; note?: string }
   | { type: "blocked"; reason: string; message: string };
 

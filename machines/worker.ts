@@ -58,7 +58,10 @@ export const workerMachine = createMachine({
     },
     stopping: {
       description: "TERM, the grace, then KILL, for its children too.",
-      on: { look: [stop.takenOver(), stop.askAgain("draining"), stop.stopAgain(), stop.stopped("stopped")] },
+      on: {
+        look: [stop.takenOver(), stop.askAgain("draining"), stop.stopAgain(), stop.stopped("stopped")],
+        leftNode: stop.leftNode(),
+      },
     },
     backoff: {
       description: "It has ended, and waits to be run again.",

@@ -34,6 +34,8 @@ export interface WorkerMemory extends Asked {
   startedAt?: number;
   /** That run's end has been counted. */
   counted?: boolean;
+  /** That run is a step on a compute node, and has not been ended there. */
+  onNode?: boolean;
   graceMs?: number;
   restarts?: number;
   failures?: number;
@@ -81,6 +83,12 @@ export function isInReach(view: WorkerView): boolean {
 export function targetOf({ replica, wish, seat }: WorkerView): string | undefined {
   if (wish !== "keep" || replica === undefined || typeof seat === "string") return undefined;
   return `${replica.worker.revision} ${seat?.jobId ?? ""}`;
+}
+
+/** A step outlives its pane, unseen. A start in a job ends it first; whatever else is next must do so too. */
+export function mayHaveLostStep({ sighting, memory, wish, seat }: WorkerSituation): boolean {
+  if (!memory.onNode || sighting.kind !== "absent") return false;
+  return isUnwanted(wish) || (wish === "keep" && (seat === undefined || seat === "none"));
 }
 
 export type Change = "duplicate" | "stop" | "removal" | "restart" | "takeover" | "move" | "edit";

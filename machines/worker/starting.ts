@@ -3,7 +3,7 @@ import { doubling } from "../backoff.ts";
 import { answerOf } from "../effects.ts";
 import { COMPLIED } from "../wish.ts";
 import { countFailure, FRESH_START, failedWith, isRetryDue } from "./failing.ts";
-import { graceOf, paneOf, rule, targetOf, type WorkerSituation } from "./situation.ts";
+import { graceOf, mayHaveLostStep, paneOf, rule, targetOf, type WorkerSituation } from "./situation.ts";
 
 /** A blocked worker's needs are checked again at least this often, so that it recovers by itself. */
 const LONGEST_RECHECK_MS = 30 * SECOND;
@@ -27,7 +27,7 @@ export const started = rule("Started", {
 });
 
 export const wanted = rule("Wanted", {
-  when: (s) => s.sighting.kind === "absent" && targetOf(s) && isRetryDue(s),
+  when: (s) => s.sighting.kind === "absent" && !mayHaveLostStep(s) && targetOf(s) && isRetryDue(s),
   remember: (s) => ({
     ...COMPLIED,
     nudged: undefined,
@@ -69,9 +69,12 @@ export const overtaken = rule("Overtaken", { when: () => true });
 /** Something is there that the next look must deal with, or nothing is to run any more. */
 export const stallMoot = rule("StallMoot", {
   when: (s) =>
-    !targetOf(s) || (s.sighting.kind !== "absent" && (s.sighting.kind !== "exited" || isRetryDue(s))),
+    !targetOf(s) ||
+    mayHaveLostStep(s) ||
+    (s.sighting.kind !== "absent" && (s.sighting.kind !== "exited" || isRetryDue(s))),
 });
 
 function newRun(s: WorkerSituation, run: string) {
-  return { run, startedAt: s.time.now, counted: undefined, health: undefined, graceMs: graceOf(s) };
+  const onNode = paneOf(s)?.mark.jobId === undefined ? undefined : true;
+  return { run, onNode, startedAt: s.time.now, counted: undefined, health: undefined, graceMs: graceOf(s) };
 }

@@ -8,6 +8,7 @@ import {
   graceOf,
   isInReach,
   isRemote,
+  mayHaveLostStep,
   paneOf,
   rule,
   stopEffect,
@@ -66,7 +67,7 @@ export const busyAnswered = rule("BusyAnswered", {
 });
 
 export const strays = rule("Strays", {
-  when: ({ sighting, wish }) => sighting.kind === "stray" && wish !== "leave",
+  when: (s) => (s.sighting.kind === "stray" && s.wish !== "leave") || mayHaveLostStep(s),
   effect: stopEffect,
   say: () => "Ending the processes that outlived its session.",
 });
@@ -105,6 +106,11 @@ export const askAgain = rule("AskAgain", {
 
 export const stopAgain = rule("StopAgain", { when: (s) => isStillThere(s), effect: stopEffect });
 
+export const leftNode = rule("LeftNode", {
+  when: (s) => answerOf(s, "leftNode"),
+  remember: () => ({ onNode: undefined }),
+});
+
 export const stopped = rule("Stopped", {
   when: (s) => !isStillThere(s),
   remember: ({ sighting }) => (sighting.kind === "absent" ? COMPLIED : {}),
@@ -116,10 +122,11 @@ export const nothingToStop = rule("NothingToStop", {
 });
 
 export const forgotten = rule("Removed", {
-  when: ({ wish, replica, declared, sighting }) =>
-    !replica &&
-    (wish !== "leave" || !declared) &&
-    (sighting.kind === "absent" || sighting.kind === "external"),
+  when: (s) =>
+    !s.replica &&
+    (s.wish !== "leave" || !s.declared) &&
+    (s.sighting.kind === "absent" || s.sighting.kind === "external") &&
+    !mayHaveLostStep(s),
   say: () => "It is no longer part of the fleet. Its checkout and log stay.",
 });
 

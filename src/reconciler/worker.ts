@@ -132,13 +132,16 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
       await this.loop.world.host.start(launch);
   }
 
-  async #stop(graceMs: number, only?: StopOnly): Promise<void> {
+  async #stop(graceMs: number, only?: StopOnly): Promise<Answer | void> {
     const { host, launcher } = this.loop.world;
     const pane = paneOf(this.glance());
     launcher.forget(this.name);
-    const placed = pane ? pane.mark.jobId !== undefined : this.replica?.worker.allocation !== undefined;
+    const placed = pane
+      ? pane.mark.jobId !== undefined
+      : this.memory.onNode || this.replica?.worker.allocation !== undefined;
     if (placed) await this.#endSteps(graceMs);
     if (!placed || this.loop.world.holdsLease()) await host.stop(this.name, graceMs, only);
+    return placed ? { type: "leftNode" } : undefined;
   }
 
   #endSteps(graceMs: number): Promise<void> {

@@ -35,6 +35,10 @@ const FOUND: Record<string, [shape: Partial<Shape>, steps: string]> = {
     { gpu: "always", agent: "placed" },
     "wait 0 0 0, editGpu 78 0 70, failTmux 0 0 70",
   ],
+  "a step that outlives its pane, of a worker that leaves its allocation": [
+    { gpu: "always", agent: "placed" },
+    "wait 0 0 0, editAgent 0 0 0, killServer 0 9 0, editAgent 5 0 0",
+  ],
 };
 
 it.each(Object.entries(FOUND))("%s breaks no rule", async (_, [shape, steps]) => {
