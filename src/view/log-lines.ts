@@ -27,8 +27,9 @@ export function watcherLine(line: string, screen: Screen): string {
 
 export function eventLine(event: FleetEvent, screen: Screen): string {
   const { time, name, kind, machine, from, to, reason, message, alert } = event;
-  const move = machine === kind && from !== to ? `${from} ${screen.unicode ? "→" : "->"} ${to}  ` : "";
-  return entry(screen, time, name, `${move}${reason}${message ? `: ${message}` : ""}`, alert);
+  const moved = machine === kind && from !== to;
+  const what = moved ? `${from} ${screen.unicode ? "→" : "->"} ${to} (${reason})` : reason;
+  return entry(screen, time, name, message ? `${what}: ${message}` : what, alert);
 }
 
 /** Empty for a line that a crash or a full disk has cut short. */

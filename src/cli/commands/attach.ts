@@ -9,6 +9,7 @@ import { replicasOf } from "../../spec/replicas.ts";
 import type { FleetStatus } from "../../status/types.ts";
 import { EXIT, UserError } from "../../system/errors.ts";
 import { attachArgv } from "../../tmux/attach.ts";
+import { sessionTarget } from "../../tmux/names.ts";
 import type { Run } from "../define.ts";
 import { replicasNamed } from "../replicas-named.ts";
 
@@ -27,7 +28,10 @@ export const run: Run = async (context, _options, [typed]) => {
   if (!process.stdin.isTTY) throw new UserError(`attach needs a terminal. ${logs}`, EXIT.usage);
 
   const [tmux, ...args] = attachArgv(target.fleet, session, target.env);
-  const { exitCode } = await execa(tmux, args, { stdio: "inherit", reject: false });
+  // An outer tmux takes the first prefix for itself.
+  const hint = `${target.env.TMUX ? "Ctrl-b " : ""}Ctrl-b d leaves it running`;
+  const showHint = [";", "set-option", "-t", sessionTarget(session), "status-right", hint];
+  const { exitCode } = await execa(tmux, [...args, ...showHint], { stdio: "inherit", reject: false });
   if (exitCode === undefined) throw new UserError("tmux could not be run. Is it on PATH?");
   return exitCode;
 };
