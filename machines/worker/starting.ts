@@ -42,7 +42,7 @@ export const launch = rule("Launch", {
     const answer = answerOf(s, "prepared");
     return s.sighting.kind === "absent" && answer?.target === targetOf(s) && answer;
   },
-  remember: (_, { note }) => ({ note, blocks: undefined }),
+  remember: ({ seat }, { note }) => ({ note, blocks: undefined, onNode: seat && true }),
   effect: () => ({ type: "start" }),
 });
 

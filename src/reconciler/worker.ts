@@ -126,8 +126,12 @@ export class Worker extends Resource<WorkerMemory, WorkerSituation, WorkerStatus
     const launch = this.#launch;
     this.#launch = undefined;
     if (launch === undefined) return;
-    // A step outlives its srun, so an earlier copy may run on a compute node with no pane to show for it.
-    if (launch.mark.jobId !== undefined) await this.#endSteps(launch.stopGraceMs);
+    // A step outlives its srun, so a copy may run on a compute node with no pane to show for it. That this one
+    // may is stored first, and any earlier one is ended.
+    if (launch.mark.jobId !== undefined) {
+      this.loop.commit();
+      await this.#endSteps(launch.stopGraceMs);
+    }
     if (launch.mark.jobId === undefined || this.loop.world.holdsLease())
       await this.loop.world.host.start(launch);
   }

@@ -39,6 +39,10 @@ const FOUND: Record<string, [shape: Partial<Shape>, steps: string]> = {
     { gpu: "always", agent: "placed" },
     "wait 0 0 0, editAgent 0 0 0, killServer 0 9 0, editAgent 5 0 0",
   ],
+  "the same, where the host is lost as the step starts": [
+    { gpu: "always" },
+    "editWeb 35 0 0, loseHost 0 0 0, editWeb 7 0 0",
+  ],
 };
 
 it.each(Object.entries(FOUND))("%s breaks no rule", async (_, [shape, steps]) => {
