@@ -1,4 +1,6 @@
 import { type Context, locate, specOf, type Target } from "../session/locate.ts";
+import { resumeService } from "../setup/service/resume.ts";
+import { replicasOf } from "../spec/replicas.ts";
 import { liveHolder } from "../state/lease.ts";
 import { lastApplied, markUp, recordApplied } from "../state/source.ts";
 import type { FleetStatus } from "../status/types.ts";
@@ -25,6 +27,9 @@ export async function bringUp(
   const { fleet } = await specOf(target);
   if (process.stdin.isTTY) await (await import("./offer-login.ts")).offerLogin(fleet, name, context.env);
   const isAllocation = fleet.allocations.some((allocation) => allocation.name === name);
+  // A service goes first, so that workers start under it and not in this login.
+  const isKnown = isAllocation || fleet.workers.flatMap(replicasOf).some((one) => one.name === name);
+  const needsWatcher = verb === "start" && !(isKnown && (await startedService(target)));
 
   const lagging = (status: FleetStatus) => rowsNamed(status, name).filter((row) => !isUnderWay(row));
   const request = (type: typeof verb) => ({ type, name, force: options.force ?? false });
@@ -36,10 +41,10 @@ export async function bringUp(
     isOver: (status) => lagging(status).every((row) => isBlocked(row, status) || row.state === "backoff"),
   }).catch(async (error: unknown) => {
     // What stalled recovers by itself, but only under a watcher.
-    if (verb === "start" && error instanceof UserError && error.exitCode === 1) await ensureWatcher(target);
+    if (needsWatcher && error instanceof UserError && error.exitCode === 1) await ensureWatcher(target);
     throw error;
   });
-  if (verb === "start") await ensureWatcher(target);
+  if (needsWatcher) await ensureWatcher(target);
 
   const rows = rowsNamed(outcome, name);
   const failed = rows.find((row) => row.state === "backoff");
@@ -53,11 +58,17 @@ export async function bringUp(
 
 /** Leaves a detached watcher where none is live. */
 export async function ensureWatcher(target: Target): Promise<void> {
-  if (liveHolder(target.folder)?.role === "watcher") return;
+  if (liveHolder(target.folder)?.role === "watcher" || (await startedService(target))) return;
   if (lastApplied(target.env) === undefined) recordApplied(target.file, target.env);
   markUp(target.folder);
   const { pid, host } = await (await import("../session/detach.ts")).detachWatcher(target, "watcher");
   warn(`Started a watcher for the fleet: pid ${pid} on ${host}.`);
+}
+
+async function startedService(target: Target): Promise<boolean> {
+  const said = liveHolder(target.folder)?.role === "watcher" ? undefined : await resumeService(target);
+  if (said !== undefined) warn(said);
+  return said !== undefined;
 }
 
 function isUnderWay({ state, waiting, reason }: Row): boolean {

@@ -112,7 +112,7 @@ function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-function inUnits(megabytes: number): string {
+export function inUnits(megabytes: number): string {
   if (megabytes % 1024 !== 0) return `${megabytes}M`;
   return megabytes % 1024 ** 2 === 0 ? `${megabytes / 1024 ** 2}T` : `${megabytes / 1024}G`;
 }

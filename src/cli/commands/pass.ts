@@ -79,6 +79,12 @@ async function pass(target: Target, { wait, timeout, takeover = false }: PassOpt
 }
 
 async function detach(target: Target, { takeover = false }: PassOptions): Promise<void> {
+  const said = await (await import("../../setup/service/resume.ts")).resumeService(target);
+  if (said !== undefined) {
+    const watcher = liveHolder(target.folder);
+    if (watcher) await ask(target.folder, watcher, { type: "pass", takeover });
+    return warn(said);
+  }
   const { detachWatcher } = await import("../../session/detach.ts");
   const before = liveHolder(target.folder);
   markUp(target.folder);
