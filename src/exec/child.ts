@@ -61,8 +61,8 @@ export function terminalStanding(): "foreground" | "background" | undefined {
 interface RelayOptions {
   filter?: (chunk: Buffer) => Buffer;
   copy?: (output: Buffer) => void;
-  /** Its reader has gone. */
-  onBroken: () => void;
+  /** Its reader has gone. The child's end of the pipe is then closed too. */
+  onBroken?: () => void;
 }
 
 /** Copies a child's output to this process's stream, no faster than that is read. */
@@ -78,7 +78,12 @@ export function relay(
     if (output.length === 0) return;
     copy?.(output);
     // The stream is only touched once there is output, because making it takes time.
-    if (!listening) process[to].on("error", onBroken);
+    if (!listening) {
+      process[to].on("error", () => {
+        from.destroy();
+        onBroken?.();
+      });
+    }
     listening = true;
     from.pause();
     written = new Promise((resolve) => process[to].write(output, () => resolve(void from.resume())));

@@ -22,8 +22,8 @@ export async function runDirectly({ argv: [program, ...args], env, copy, warn }:
   try {
     const [code] = await Promise.all([
       exitOf(child),
-      relay(child.stdout, "stdout", { copy, onBroken: () => void child.stdout?.destroy() }),
-      relay(child.stderr, "stderr", { copy, onBroken: () => void child.stderr?.destroy() }),
+      relay(child.stdout, "stdout", { copy }),
+      relay(child.stderr, "stderr", { copy }),
     ]);
     return code;
   } catch (error) {
