@@ -28,15 +28,7 @@ export async function checkSlurm(
       return {
         findings: [problem("slurm", `The controller cannot be reached. ${cluster.message}`, TRY_PING)],
       };
-    return {
-      findings: [
-        problem(
-          "slurm",
-          "Slurm's commands are not on PATH, so no job can be had.",
-          "Load Slurm's module, or use a login node.",
-        ),
-      ],
-    };
+    return { findings: [withoutSlurm(fleet)] };
   }
 
   const count = (of: "name" | "partition") => new Set(cluster.nodes.map((node) => node[of])).size;
@@ -63,4 +55,17 @@ export async function checkSlurm(
     );
   }
   return { findings: [...findings, ...(await checkAllocations(cluster, fleet.allocations, env))], jobs };
+}
+
+function withoutSlurm(fleet: Fleet | undefined): Finding {
+  const remedy = "Load Slurm's module, or use a login node.";
+  const needsJobs =
+    fleet?.allocations.some((one) => one.mode === "always") || fleet?.workers.some((one) => one.allocation);
+  return needsJobs
+    ? problem("slurm", "Slurm's commands are not on PATH, so no job can be had.", remedy)
+    : warning(
+        "slurm",
+        "Slurm's commands are not on PATH, so `reconcile exec` runs its command on this host.",
+        remedy,
+      );
 }
