@@ -27,7 +27,12 @@ export class Stage {
     // Where tmux keeps its sockets: local, and a short path.
     this.#scratch = mkdtempSync(join(userEnv.TMUX_TMPDIR || "/tmp", "demo-"));
     try {
-      const env = { ...userEnv, XDG_STATE_HOME: this.#scratch, TMUX_TMPDIR: this.#scratch };
+      const env = {
+        ...userEnv,
+        XDG_STATE_HOME: this.#scratch,
+        XDG_CACHE_HOME: join(this.#scratch, "cache"),
+        TMUX_TMPDIR: this.#scratch,
+      };
       const file = join(this.#scratch, "reconcile.yaml");
       this.spec = specText(this.#scratch.slice(-4).toLowerCase());
       writeFileSync(file, this.spec);

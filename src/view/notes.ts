@@ -1,5 +1,6 @@
 import type { AllocationStatus, FleetStatus, WorkerStatus } from "../status/types.ts";
 import { isAsAsked, type Row } from "../status/verdicts.ts";
+import { SECOND } from "../system/clock.ts";
 import { span } from "./time.ts";
 import { isUntended } from "./tone.ts";
 
@@ -24,7 +25,8 @@ export function notesOn(row: Row, circumstances: Circumstances): string[] {
   const said =
     row.message === status.stale?.message ||
     (row.reason === "NotStarted" && !("lastError" in row && row.lastError));
-  const retry = row.retryAt ? ` Next try in ${span(Date.parse(row.retryAt) - now)}.` : "";
+  const retryMs = Date.parse(row.retryAt ?? "") - now;
+  const retry = retryMs >= SECOND ? ` Next try in ${span(retryMs)}.` : "";
   const [cause, ...output] = row.message.split("\n");
   const notes = [
     ...(said || PLAIN_REASONS.has(row.reason)

@@ -26,7 +26,7 @@ export function drawPlan({ steps, wanted }: Plan, screen: Screen): string {
     return count > 0 ? `${count} ${words}` : [];
   });
   const verdict = unchanged.length === groups.length ? "Nothing to do" : "Plan";
-  const summary = `${verdict}: ${counts.join(", ") || "the fleet is empty"}.\nThe spec holds ${describeGpuHours(wanted) ?? "no GPUs: 0 GPU-hours a day"}.`;
+  const summary = `${verdict}: ${counts.join(", ") || "the fleet is empty"}.\nThe spec holds ${describeGpuHours(wanted) ?? "0 GPU-hours a day"}.`;
   const lines = shown.flatMap((group) => drawStep(group, screen));
   return [...lines, ...(lines.length > 0 ? [""] : []), ...paragraph("", summary, screen.width)].join("\n");
 }

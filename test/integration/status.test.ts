@@ -9,7 +9,7 @@ const TROUBLED = {
   allocations: {
     refused: { ...SMALL, partition: "nope" },
     endless: { ...SMALL, time: "30d" },
-    held: { ...SMALL, holder: "sbatch", extraArgs: ["--hold"] },
+    held: { ...SMALL, extraArgs: ["--begin=now+1hour"] },
   },
   workers: {
     missing: { command: ["no-such-program"] },
@@ -43,6 +43,8 @@ describe.concurrent("status", () => {
       const { expect } = context;
       const { fleet } = await aFleetOnSlurm(context);
       const watcher = await watch(fleet.spec(TROUBLED));
+      await fleet.exec("scontrol", ["uhold", await until(() => fleet.allocation("held")?.jobId)]);
+      await fleet.ok("status", "--refresh");
       await until(() => fleet.published()?.allocations.every(({ state }) => state === "stalled"));
       // Its backoff is then long enough to be seen.
       await until(() => (fleet.worker("crashing")?.failures ?? 0) >= 5);
@@ -55,7 +57,7 @@ describe.concurrent("status", () => {
       fleet.shim("squeue", "echo 'squeue: error: Unable to contact slurm controller' >&2; exit 1");
       const worse = await fleet.ok("status", "--refresh");
       expect(worse).toMatch(/correct the file:\n.*reconcile\.yaml:2:\d+: .*Did you mean "command"/);
-      expect(worse).toMatch(/Unable to contact slurm controller\n.*as last seen.*scontrol ping/);
+      expect(worse).toMatch(/Unable to contact slurm controller.\n.*as last seen.*scontrol ping/);
 
       kill(watcher.pid);
       await watcher.ended;
