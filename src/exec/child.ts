@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
+import { codeOf, UserError } from "../system/errors.ts";
 import { readIfPresent } from "../system/files.ts";
 
 export const PASSED_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"] as const;
@@ -66,12 +67,13 @@ interface RelayOptions {
 }
 
 /** Copies a child's output to this process's stream, no faster than that is read. */
-export function relay(
+export async function relay(
   from: Readable | null,
   to: "stdout" | "stderr",
   { filter = (chunk) => chunk, copy, onBroken }: RelayOptions,
 ): Promise<void> {
   let written = Promise.resolve();
+  let failure: Error | undefined;
   let listening = false;
   from?.on("data", (chunk: Buffer) => {
     const output = filter(chunk);
@@ -86,7 +88,15 @@ export function relay(
     }
     listening = true;
     from.pause();
-    written = new Promise((resolve) => process[to].write(output, () => resolve(void from.resume())));
+    written = new Promise((resolve) => {
+      process[to].write(output, (error) => {
+        if (error && codeOf(error) !== "EPIPE") failure = error;
+        from.resume();
+        resolve();
+      });
+    });
   });
-  return new Promise((resolve) => (from ? from.on("close", () => resolve(written)) : resolve()));
+  if (from) await new Promise((resolve) => from.on("close", resolve));
+  await written;
+  if (failure) throw new UserError(`The command's ${to} could not be written: ${failure.message}`);
 }

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { codeOf } from "../system/errors.ts";
+import { codeOf, isUserError } from "../system/errors.ts";
 import { signalProcess } from "../system/signal.ts";
 import { endWithThisProcess, exitOf, onSignals, relay, terminalStanding } from "./child.ts";
 import type { Task } from "./types.ts";
@@ -27,6 +27,7 @@ export async function runDirectly({ argv: [program, ...args], env, copy, warn }:
     ]);
     return code;
   } catch (error) {
+    if (isUserError(error)) throw error;
     const missing = codeOf(error) === "ENOENT";
     warn(`reconcile: ${program}: ${missing ? "not found" : `cannot be run (${codeOf(error)})`}`);
     return missing ? NOT_FOUND : NOT_RUNNABLE;

@@ -28,7 +28,8 @@ export async function runInFleet(
     } catch (error) {
       // The job may have ended unnoticed. One that Slurm still lists, and that refuses again, has another fault.
       const { StepRefused } = await import("./verdict.ts");
-      if (!(error instanceof StepRefused) || refused.has(jobId)) throw error;
+      const overdue = Date.now() >= (patience.timeout?.at ?? Infinity);
+      if (!(error instanceof StepRefused) || refused.has(jobId) || overdue) throw error;
       refused.add(jobId);
     }
   }

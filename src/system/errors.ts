@@ -24,6 +24,8 @@ export function messageOf(error: unknown): string {
 /** What a command says as it fails. A failed system call, as on a full disk, names its own cause. */
 export function explain(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
+  if ("syscall" in error && error.syscall === "uv_cwd")
+    return "The current folder is gone. Change to another.";
   return isUserError(error) || "syscall" in error ? error.message : `reconcile has a bug: ${error.stack}`;
 }
 
