@@ -5,7 +5,7 @@ PATH=$PATH:/usr/sbin
 
 missing=''
 for need in tmux:tmux git:git perl:perl curl:curl ps:procps munged:munge squeue:slurm-client slurmctld:slurmctld \
-  slurmd:slurmd slurmdbd:slurmdbd mariadbd:mariadb-server; do
+  slurmd:slurmd slurmdbd:slurmdbd mariadbd:mariadb-server zsh:zsh fish:fish; do
   command -v "${need%:*}" >/dev/null || missing="$missing ${need#*:}"
 done
 [ -n "$missing" ] || exit 0

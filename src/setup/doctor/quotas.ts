@@ -39,7 +39,7 @@ export function checkTotals(
       totals.set(key, { ...limit, resource, sum: sum + amount, largest: Math.max(largest, renewed) });
     }
   }
-  return [...totals.values()].flatMap(({ source, most, resource, sum, largest }) => {
+  const findings = [...totals.values()].flatMap(({ source, most, resource, sum, largest }) => {
     const facts = `The fleet holds ${inWords(resource, sum)} at all times, and ${source} allows you ${inWords(resource, most)}`;
     if (sum > most)
       return problem(
@@ -54,6 +54,9 @@ export function checkTotals(
       "If that matters, set another qos or ask for a higher limit.",
     );
   });
+  // One limit that leaves a gap says it all.
+  const problems = findings.filter(({ level }) => level === "problem");
+  return problems.length > 0 ? problems : findings.slice(0, 1);
 }
 
 function placeOf({ nodes }: Cluster, lane: Lane, env: NodeJS.ProcessEnv): Place {
