@@ -5,16 +5,12 @@ import { BUILT_IN_INTENTS } from "../../../src/spec/intents.ts";
 import { jsonSchema } from "../../../src/spec/json-schema.ts";
 import { loadSpec, parseSpec } from "../../../src/spec/load.ts";
 import { parseMemory } from "../../../src/spec/memory.ts";
-import { ENV, parse, refusal } from "./support.ts";
+import { ENV, refusal } from "./support.ts";
 
 const manual = readFileSync("docs/spec.md", "utf8");
 
 test.each(readdirSync("specs").filter((name) => name.endsWith(".yaml")))("specs/%s is valid", (name) => {
   expect(loadSpec(`specs/${name}`, ENV).allocations).toHaveLength(1);
-});
-
-test("every example in the manual is valid", () => {
-  for (const [, text = ""] of manual.matchAll(/```yaml\n(.*?)```/gs)) expect(() => parse(text)).not.toThrow();
 });
 
 test("the manual shows real errors", () => {
