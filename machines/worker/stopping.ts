@@ -98,9 +98,10 @@ export const takenOver = rule("TakenOver", {
   say: (s) => `${paneOf(s)?.host} does not answer. Taking over as asked; it stops its copy if it comes back.`,
 });
 
-/** An agent that a failed stop has left running may have taken a task since it was asked. */
+/** A stop that failed is decided anew: it may no longer be wanted, and an agent may have taken a task since. */
 export const askAgain = rule("AskAgain", {
-  when: (s) => isStillThere(s) && s.sighting.kind === "running" && !s.memory.force && canBeBusy(s),
+  when: (s) =>
+    isStillThere(s) && s.sighting.kind === "running" && (!changeOf(s) || (!s.memory.force && canBeBusy(s))),
   remember: () => ({ activity: undefined, health: undefined, counted: undefined }),
 });
 

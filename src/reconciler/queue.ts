@@ -112,7 +112,10 @@ export class Queue {
     this.subscriber.looked();
   }
 
-  /** Ended jobs stay listed for minutes, so one that simply vanishes is more likely a bad reply. */
+  /**
+   * Ended jobs stay listed for minutes, so a live one that simply vanishes is more likely a bad reply. So may be a
+   * queue that is newly empty, after which an old job would pass for the answer to a request.
+   */
   async #listConfirmed(): Promise<Listing> {
     const { listing, empty } = await this.#list();
     const listed = new Set([...listing.jobs.values()].flat().map(({ id }) => id));
@@ -121,7 +124,7 @@ export class Queue {
         const cancel = this.world.clock.after(CONFIRM_MS, resolve);
         this.#cancelTimer = () => (cancel(), resolve());
       });
-    } else if (!empty || this.listing) {
+    } else if (!empty || this.listing?.jobs.size === 0) {
       return listing;
     }
     return this.#closed ? listing : (await this.#list()).listing;

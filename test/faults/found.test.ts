@@ -43,6 +43,14 @@ const FOUND: Record<string, [shape: Partial<Shape>, steps: string]> = {
     { gpu: "always" },
     "editWeb 35 0 0, loseHost 0 0 0, editWeb 7 0 0",
   ],
+  "an empty listing that hides an ended job, before a submit times out": [
+    { gpu: "always" },
+    "refuse 0 1 0, pause 57 0 0, unclearSubmit 0 0 40, emptyListing 10 0 70",
+  ],
+  "a failed stop that is no longer wanted": [
+    { gpu: "always", web: "two" },
+    "wait 0 0 0, failTmux 0 0 0, editWeb 21 0 0, halfSaved 0 0 0",
+  ],
 };
 
 it.each(Object.entries(FOUND))("%s breaks no rule", async (_, [shape, steps]) => {

@@ -1,3 +1,4 @@
+import type { LiveProcess } from "../../../src/simulator/hosts.ts";
 import type { SimulatedJob } from "../../../src/simulator/job.ts";
 import { workerStepName } from "../../../src/slurm/step.ts";
 import { replicasOf } from "../../../src/spec/replicas.ts";
@@ -27,6 +28,11 @@ export function allocationOf(job: SimulatedJob): string {
 /** The live jobs that the fleet made for an allocation. */
 export function jobsOf({ cluster, spec }: Simulation, allocation: string): SimulatedJob[] {
   return cluster.liveJobs.filter((job) => job.fleet === spec.fleet.name && allocationOf(job) === allocation);
+}
+
+/** Ours, in its pane, and not on a host that was silent when it had to speak for it. */
+export function isAccountedFor({ mark, stray, disowned, forgotten }: LiveProcess): boolean {
+  return mark !== undefined && !stray && !disowned && !forgotten;
 }
 
 export function replicasIn(fleet: Fleet): Replica[] {

@@ -1,4 +1,4 @@
-import type { SafetyRule } from "./rule.ts";
+import { isAccountedFor, type SafetyRule } from "./rule.ts";
 
 /** Bound: two empty listings in a row are believed. */
 export const unknownIsNotGone: SafetyRule = (simulation, violated) => ({
@@ -17,7 +17,7 @@ export const unknownIsNotGone: SafetyRule = (simulation, violated) => ({
         violated(`the live job ${job.id} was taken for ended`);
     }
     if (reason === "Exited" && message.includes("session is gone")) {
-      const lives = hosts.processes(name).some(({ stray, disowned, mark }) => mark && !stray && !disowned);
+      const lives = hosts.processes(name).some(isAccountedFor);
       if (lives) violated(`${name} was taken for gone while it ran`);
     }
   },

@@ -1,5 +1,5 @@
 import { SECOND } from "../../../src/system/clock.ts";
-import { allocationOf, ordersToEnd, replicaEndedBy, type SafetyRule } from "./rule.ts";
+import { allocationOf, isAccountedFor, ordersToEnd, replicaEndedBy, type SafetyRule } from "./rule.ts";
 
 /** Bound: work is not seen if it begins after the last look was sent. That look's reply is at most this old. */
 const LAST_LOOK_MS = 2 * SECOND;
@@ -33,9 +33,7 @@ export const neverKillWorkUnasked: SafetyRule = (simulation, violated) => {
       }
       const replica = replicaEndedBy(call, simulation);
       if (replica === undefined || (launcher.busySince(replica) ?? Infinity) >= unseenFrom(replica)) return;
-      const works = hosts
-        .processes(replica)
-        .some(({ mark, stray, disowned }) => mark?.port && !stray && !disowned);
+      const works = hosts.processes(replica).some((copy) => copy.mark?.port && isAccountedFor(copy));
       const takenOver = simulation.requests.some((request) => request.type === "pass" && request.takeover);
       if (works && !takenOver && !isForced(replica)) violated(`the busy agent ${replica} was stopped`);
     },
