@@ -1,5 +1,5 @@
 import type { RankedLane } from "../../src/lanes/types.ts";
-import type { JobRequest } from "../../src/slurm/types.ts";
+import type { Job, JobRequest } from "../../src/slurm/types.ts";
 import { SECOND } from "../../src/system/clock.ts";
 import { nextLook } from "../backoff.ts";
 import { answerOf } from "../effects.ts";
@@ -91,10 +91,8 @@ export const rejected = rule("Rejected", { when: failureOf, remember: fail });
 export const arrived = rule("Arrived", {
   when({ jobs, memory: { order } }) {
     const intent = order?.intent;
-    const job = jobs.find(({ id, owner }) =>
-      intent?.jobId === undefined ? owner === "us" && !intent?.known.includes(id) : id === intent.jobId,
-    );
-    return job && intent && { jobId: job.id, mark: intent.mark };
+    const job = intent && jobs.find((one) => answers(one, intent));
+    return job && { jobId: job.id, mark: intent.mark };
   },
   remember: (_, placed) => ({ placed, order: undefined }),
 });
@@ -108,6 +106,16 @@ export const lookAgain = rule("LookAgain", {
   when: (s) => s.time.reached(nextLook(awaitedSince(s), s.listedAt, SECOND / 2, 5 * SECOND)),
   effect: () => ({ type: "list" }),
 });
+
+/** An earlier request that arrives late is new to the queue too, and only its generation tells it apart. */
+function answers({ id, owner, mark }: Job, intent: NonNullable<Order["intent"]>): boolean {
+  if (intent.jobId !== undefined) return id === intent.jobId;
+  return (
+    owner === "us" &&
+    !intent.known.includes(id) &&
+    (mark ?? intent.mark).generation === intent.mark.generation
+  );
+}
 
 function isStillWanted(s: AllocationSituation): boolean {
   if (s.memory.releasing || s.successor) return false;

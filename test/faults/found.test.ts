@@ -51,6 +51,10 @@ const FOUND: Record<string, [shape: Partial<Shape>, steps: string]> = {
     { gpu: "always", web: "two" },
     "wait 0 0 0, failTmux 0 0 0, editWeb 21 0 0, halfSaved 0 0 0",
   ],
+  "a late request that passes for the answer to the next": [
+    { gpu: "always" },
+    "wait 0 0 282, unclearSubmit 47 0 282, unclearSubmit 13 0 29, endJob 45 0 0",
+  ],
 };
 
 it.each(Object.entries(FOUND))("%s breaks no rule", async (_, [shape, steps]) => {
