@@ -1,4 +1,5 @@
 import { type ChildProcess, execFile } from "node:child_process";
+import { withoutSlurmSettings } from "../slurm/environment.ts";
 import { SECOND } from "../system/clock.ts";
 import { onSignals, type PassedSignal, terminalStanding } from "./child.ts";
 
@@ -35,7 +36,7 @@ export function forwardSignals(
     if (id === undefined || (signal === "SIGINT" && Date.now() < interruptedAt + INSIST_MS))
       return killStep();
     if (signal === "SIGINT") interruptedAt = Date.now();
-    const options = { env, timeout: SCANCEL_TIMEOUT_MS };
+    const options = { env: withoutSlurmSettings(env), timeout: SCANCEL_TIMEOUT_MS };
     execFile("scancel", [`--signal=${signal.slice(3)}`, id], options, (error) => error && killStep());
   });
 

@@ -30,7 +30,7 @@ export async function runStep(task: Task, seat: Seat): Promise<StepReport> {
   const { pty, copy } = task;
   const transcript = new Transcript();
   const step = () => transcript.stepId && `${seat.jobId}.${transcript.stepId}`;
-  const signals = forwardSignals(() => srun, step, withoutSlurmSettings(task.env));
+  const signals = forwardSignals(() => srun, step, task.env);
   const srun = spawn("srun", stepArguments(task, seat, transcript.mark), {
     env: stepEnvironment(task.env),
     // In a session of its own, srun gets each signal from this process alone.
@@ -84,8 +84,13 @@ function stepArguments({ argv, cwd, pty, startBy }: Task, seat: Seat, mark: stri
 
 /** Those of Slurm's variables that srun does not read are the command's business. */
 function stepEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const harmless = Object.entries(env).filter(([name]) => !/^(SLURMD?|SRUN)_/.test(name));
-  return { ...Object.fromEntries(harmless), ...withoutSlurmSettings(env) };
+  const names = Object.keys(env).filter((name) => /^(SLURMD?|SRUN)_/.test(name));
+  const kept = withoutSlurmSettings(Object.fromEntries(names.map((name) => [name, env[name]])));
+  const dropped = names.filter((name) => !(name in kept));
+  // Reading the whole environment is slow, and spawn does it once more. It leaves out what is undefined.
+  return dropped.length === 0
+    ? env
+    : { ...env, ...Object.fromEntries(dropped.map((name) => [name, undefined])) };
 }
 
 /** Two streams that end in one place are joined on the node, which keeps their lines in order. */
