@@ -31,9 +31,12 @@ const RULES: Record<string, SafetyRule> = {
 export function checkSafety(simulation: Simulation): { itSettles(): Promise<void> } {
   let first: Violation | undefined;
   for (const [name, rule] of Object.entries(RULES)) {
-    simulation.observers.push(
-      rule(simulation, (what) => void (first ??= new Violation(name, what, simulation))),
-    );
+    const violated = (what: string) => {
+      // A loop that spins without letting time pass would keep `advance` from ever reporting it.
+      if (!first) queueMicrotask(() => simulation.watchers.forEach((watcher) => watcher.freeze()));
+      first ??= new Violation(name, what, simulation);
+    };
+    simulation.observers.push(rule(simulation, violated));
   }
   const settling = new Settling(simulation);
   simulation.observers.push(settling, {
