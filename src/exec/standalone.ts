@@ -7,7 +7,7 @@ import { listJobs } from "../slurm/jobs.ts";
 import { requestArgs } from "../slurm/request.ts";
 import type { AllocationSpec, Lane } from "../spec/types.ts";
 import { MINUTE, SECOND } from "../system/clock.ts";
-import { UserError } from "../system/errors.ts";
+import { messageOf, UserError } from "../system/errors.ts";
 import { which } from "../system/which.ts";
 import { endWithThisProcess, exitOf } from "./child.ts";
 import { runInJob } from "./in-job.ts";
@@ -18,7 +18,7 @@ import { checkNeeds, expectedStart, patiently } from "./waiting.ts";
 export const STANDALONE_JOB = "reconcile-standalone";
 
 /** salloc releases the job when this ends, which it does when this process closes the pipe, or dies. */
-const HOLD = 'echo "reconcile-granted $SLURM_JOB_ID $SLURM_JOB_CPUS_PER_NODE"; read -r line; exit 0';
+const HOLD = 'echo "reconcile-granted $SLURM_JOB_ID"; read -r line; exit 0';
 
 /** salloc tells of the grant. The queue is only read for the reason, at gaps that double up to the longest. */
 const FIRST_LOOK_MS = SECOND / 2;
@@ -31,14 +31,22 @@ export async function runStandalone(task: Task, spec: AllocationSpec, patience: 
   if (!which("salloc", env)) throw new UserError(notOnPath("salloc"));
   let request: ReturnType<typeof requestJob> | undefined;
   try {
-    const seat = await patiently(patience, async (say) => {
+    const jobId = await patiently(patience, async (say) => {
       request = requestJob(spec, await bestLane(spec, env), env);
       return Promise.race([request.granted, explainWait(request, env, say)]);
     });
-    return await runInJob(task, seat);
+    return await runInJob(task, await seatIn(jobId, env));
   } finally {
     await request?.release();
   }
+}
+
+/** Not from SLURM_JOB_CPUS_PER_NODE, which counts threads that a step may not be allowed. */
+async function seatIn(jobId: string, env: NodeJS.ProcessEnv): Promise<Seat> {
+  const [job] = await listJobs(slurmCaller(env), { fleet: "", env, jobId }).catch((error: unknown) => {
+    throw new UserError(`The command did not run. ${messageOf(error)}`);
+  });
+  return { jobId, cpus: job?.cpus ?? 1 };
 }
 
 async function bestLane(spec: AllocationSpec, env: NodeJS.ProcessEnv): Promise<Lane> {
@@ -60,14 +68,14 @@ function requestJob(spec: AllocationSpec, lane: Lane, env: NodeJS.ProcessEnv) {
   const ended = exitOf(salloc);
   let said = "";
   let waiting = true;
-  const granted = new Promise<Seat>((resolve, reject) => {
+  const granted = new Promise<string>((resolve, reject) => {
     salloc.stderr.on("data", (chunk: Buffer) => (said += chunk.toString()));
     let printed = "";
     salloc.stdout.on("data", (chunk: Buffer) => {
-      const [, jobId, cpus] = /reconcile-granted (\d+) (\d+).*\n/.exec((printed += chunk.toString())) ?? [];
+      const [, jobId] = /reconcile-granted (\d+)\n/.exec((printed += chunk.toString())) ?? [];
       if (jobId === undefined) return;
       waiting = false;
-      resolve({ jobId, cpus: Number(cpus) });
+      resolve(jobId);
     });
     ended.then(() => reject(new UserError(`Slurm gave no job. ${complaintIn(said)}`)), reject);
   });

@@ -34,6 +34,9 @@ export const JOB_FIELDS = [
   "NodeList",
   "NumNodes",
   "NumCPUs",
+  "NumTasks",
+  "cpus-per-task",
+  "Threads",
   "tres-per-node",
   "tres-per-job",
   "tres-alloc",
@@ -76,6 +79,10 @@ function readJob(row: string[], ownershipOf: (comment: string, workDir: string) 
   const { owner, mark } = ownershipOf(cell("Comment"), cell("WorkDir"));
   const nodes = state === "PENDING" ? [] : expandHostlist(cell("NodeList"));
   const nodeCount = Number.parseInt(cell("NumNodes"), 10) || 1;
+  // A job that limits its threads on each core is charged for the others too, but a step may not ask for those.
+  const cpusInAll = /^\d+$/.test(cell("Threads"))
+    ? Number(cell("NumTasks")) * Number(cell("cpus-per-task"))
+    : Number.parseInt(cell("NumCPUs"), 10);
   const gpusInAll = countGpus(cell("tres-alloc")) || countGpus(cell("tres-per-job"));
 
   return {
@@ -94,7 +101,7 @@ function readJob(row: string[], ownershipOf: (comment: string, workDir: string) 
     endsAt: limit === undefined && phase !== "ended" ? undefined : end,
     partition: cell("Partition"),
     nodes,
-    cpus: Math.floor(Number.parseInt(cell("NumCPUs"), 10) / nodeCount) || 1,
+    cpus: Math.floor(cpusInAll / nodeCount) || 1,
     gpus: countGpus(cell("tres-per-node")) || Math.floor(gpusInAll / nodeCount),
   };
 }

@@ -61,7 +61,7 @@ export interface Job {
   endsAt?: number;
   partition: string;
   nodes: string[];
-  /** For each node. */
+  /** What a step can have on each node. */
   cpus: number;
   gpus: number;
 }

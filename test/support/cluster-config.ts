@@ -7,6 +7,7 @@ export interface Site {
   port: number;
   userName: string;
   accounting: boolean;
+  threadsPerCore: number;
   config: readonly string[];
 }
 
@@ -81,10 +82,10 @@ function settings({ folder, port, userName }: Site): string[] {
   ];
 }
 
-function nodesAndPartitions({ port }: Site): string[] {
+function nodesAndPartitions({ port, threadsPerCore }: Site): string[] {
   const nodes = NODES.map(({ name, gpuType }, index) => {
     const gres = gpuType ? ` Gres=gpu:${gpuType}:${GPU_DEVICES.length}` : "";
-    return `NodeName=${name} NodeHostname=localhost NodeAddr=127.0.0.1 Port=${port + 1 + index} CPUs=128 RealMemory=3000000${gres}`;
+    return `NodeName=${name} NodeHostname=localhost NodeAddr=127.0.0.1 Port=${port + 1 + index} CPUs=128 ThreadsPerCore=${threadsPerCore} RealMemory=3000000${gres}`;
   });
   const partitions = ["gpu", "cpu", "spare"].map((partition) => {
     const members = NODES.filter((node) => node.partition === partition).map((node) => node.name);

@@ -16,6 +16,8 @@ export interface ClusterOptions {
   accounting?: boolean;
   /** When the tests run as root: the uid, with an entry in /etc/passwd, that runs the daemons and `slurm()`. */
   user?: number;
+  /** 2 gives the nodes hyperthreads. */
+  threadsPerCore?: number;
   /** More lines for slurm.conf. A key that is already set is replaced. */
   config?: readonly string[];
 }
@@ -45,7 +47,7 @@ export const hasAccounting = hasSlurm && installed("slurmdbd", "mariadbd", "mari
 const PATIENCE_MS = 50_000;
 
 export async function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
-  const { accounting = false, user, config = [] } = options;
+  const { accounting = false, user, threadsPerCore = 1, config = [] } = options;
   const folder = mkdtempSync(join(tmpdir(), "slurm-"));
   const { owner, userName } = await ownerOf(user);
   const ports = await reservePorts(PORTS_NEEDED);
@@ -116,7 +118,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
 
   try {
     chmodSync(folder, 0o755);
-    writeConfig({ folder, port: ports.port, userName, accounting, config });
+    writeConfig({ folder, port: ports.port, userName, accounting, threadsPerCore, config });
     writeFileSync(`${folder}/munge.key`, randomBytes(128), { mode: 0o600 });
     if (owner) await execa("chown", ["-hR", `${owner.uid}:${owner.gid}`, folder]);
     const files = ["key", "pid", "log", "seed"].map((kind) => `--${kind}-file=${folder}/munge.${kind}`);
