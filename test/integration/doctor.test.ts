@@ -44,6 +44,17 @@ describe("doctor, on this machine", () => {
     expect(await troubles(fleet)).toMatch(/problem: .*reconcile.yaml:1:\d+: .*"gpus"/);
   });
 
+  test("warns that an old Slurm cannot share a job's GPUs", async (context) => {
+    const fleet = aUser(context);
+    fleet.spec({ allocations: { a: { ...SMALL, gpus: 1 } } });
+    const under = (version: string) => {
+      fleet.shim("sinfo", `echo slurm ${version}`);
+      return troubles(fleet);
+    };
+    expect(await under("21.08.8-2")).toMatch(/warning: Slurm 21.08.8 lets one step at a time/);
+    expect(await under("22.05.0")).not.toContain("one step at a time");
+  });
+
   test("names what would stall each worker, and shows no secret", async (context) => {
     const fleet = aUser(context, { killsAtLogout: true });
     const cursor = cursorDouble(fleet.home);

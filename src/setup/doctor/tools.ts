@@ -1,9 +1,12 @@
 import type { Fleet } from "../../spec/types.ts";
 import { which } from "../../system/which.ts";
 import { askTool, complaintOf } from "../ask.ts";
-import { type Finding, ok, problem } from "./finding.ts";
+import { type Finding, ok, problem, warning } from "./finding.ts";
 
 const OLDEST = { node: "20.12", tmux: "2.7", Slurm: "20.11" };
+
+/** Before this version `srun --overlap` shares only CPUs. */
+const SHARES_GPUS = "22.05";
 
 const SLURM_COMMANDS = ["salloc", "sbatch", "srun", "squeue", "scancel", "scontrol"];
 
@@ -28,9 +31,18 @@ export async function checkTools(env: NodeJS.ProcessEnv, fleet: Fleet | undefine
   );
 
   const findings = versions
-    .filter(({ version, oldest }) => version.localeCompare(oldest, "en", { numeric: true }) < 0)
+    .filter(({ version, oldest }) => isBefore(version, oldest))
     .map(({ name, version, oldest }) =>
       problem("tools", `${name} ${version} is too old.`, `Load or install ${name} ${oldest} or later.`),
+    );
+  const slurmVersion = versions.find(({ name }) => name === "Slurm")?.version;
+  if (slurmVersion && isBefore(slurmVersion, SHARES_GPUS) && fleet?.allocations.some((one) => one.gpus > 0))
+    findings.push(
+      warning(
+        "tools",
+        `Slurm ${slurmVersion} lets one step at a time use a job's GPUs, so a second command or worker waits for the first.`,
+        `Give each its own allocation, or use Slurm ${SHARES_GPUS} or later.`,
+      ),
     );
   if (tmux.outcome !== "ok")
     findings.push(
@@ -45,4 +57,8 @@ export async function checkTools(env: NodeJS.ProcessEnv, fleet: Fleet | undefine
   return findings.length > 0
     ? findings
     : [ok("tools", versions.map(({ name, version }) => `${name} ${version}`).join(", "))];
+}
+
+function isBefore(version: string, other: string): boolean {
+  return version.localeCompare(other, "en", { numeric: true }) < 0;
 }
