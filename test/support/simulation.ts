@@ -129,8 +129,8 @@ export class Simulation {
 
   /** Sends it, and lets time pass until it is answered. */
   async request(request: Request): Promise<void> {
-    await this.clock.finish(this.send(request));
-    await this.advance(0);
+    // A violation stops the watchers, and is then the reason why no answer comes.
+    await this.clock.finish(this.send(request)).finally(() => this.advance(0));
   }
 
   /** The lease goes with the folder, so the leader starts again with no memory. */
