@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ask } from "../state/inbox.ts";
+import { Unwritable } from "../state/json.ts";
 import { readLastGood } from "../state/last-good.ts";
 import { liveHolder } from "../state/lease.ts";
 import { readStatus, watcherOf } from "../state/published.ts";
 import type { FleetStatus } from "../status/types.ts";
 import { MINUTE, SECOND } from "../system/clock.ts";
-import { codeOf } from "../system/errors.ts";
 import type { Target } from "./locate.ts";
 
 /** A new holder publishes within moments. One that has not by now cannot write, and is not waited for. */
@@ -22,7 +22,7 @@ export async function currentStatus(target: Target, { refresh = false } = {}): P
       await ask(target.folder, holder, { type: "look" });
     } catch (error) {
       // Where the request cannot be written, neither can the holder's status.
-      if (codeOf(error) === undefined) throw error;
+      if (!(error instanceof Unwritable)) throw error;
       return { ...(await observedStatus(target)), watcher: watcherOf(holder), unsaved: unsaved(target) };
     }
   }

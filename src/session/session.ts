@@ -6,7 +6,7 @@ import type { Scope } from "../reconciler/wishes.ts";
 import type { Slurm } from "../slurm/types.ts";
 import { signIn } from "../state/hosts-seen.ts";
 import { inboxFolder, type Request, serveInbox } from "../state/inbox.ts";
-import { makePrivateFolder, unwritable } from "../state/json.ts";
+import { makePrivateFolder, Unwritable } from "../state/json.ts";
 import { saveLastGood } from "../state/last-good.ts";
 import { Lease, type Role } from "../state/lease.ts";
 import { markDown, markUp, recordSource } from "../state/source.ts";
@@ -63,7 +63,7 @@ export class Session {
       if (lease) recordSource(target.fleet, target.file, target.env);
     } catch (error) {
       lease?.release();
-      throw unwritable(target.folder, error);
+      throw new Unwritable(target.folder, error);
     }
     return lease && new Session(target, spec, lease, options);
   }

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE, SECOND } from "../system/clock.ts";
 import { EXIT, isUserError, messageOf, UserError } from "../system/errors.ts";
 import { listIfPresent } from "../system/files.ts";
-import { readJson, unwritable, writeJson } from "./json.ts";
+import { readJson, Unwritable, writeJson } from "./json.ts";
 import { type Holder, liveHolder } from "./lease.ts";
 
 /** What a command asks of the process that holds the lease. */
@@ -49,7 +49,7 @@ export async function ask(stateFolder: string, holder: Holder, request: Request)
   try {
     writeJson(`${base}.ask`, { epoch: holder.epoch, request } satisfies Envelope);
   } catch (error) {
-    throw unwritable(stateFolder, error);
+    throw new Unwritable(stateFolder, error);
   }
   try {
     for (let waited = 0; waited < ANSWER_DEADLINE_MS; ) {

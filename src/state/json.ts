@@ -38,8 +38,10 @@ export function writeDraft(file: string, text: string, durable = false): string 
   return draft;
 }
 
-export function unwritable(stateFolder: string, cause: unknown): UserError {
-  return new UserError(`The state folder ${stateFolder} cannot be written: ${messageOf(cause)}`);
+export class Unwritable extends UserError {
+  constructor(stateFolder: string, cause: unknown) {
+    super(`The state folder ${stateFolder} cannot be written: ${messageOf(cause)}`);
+  }
 }
 
 export function makePrivateFolder(folder: string): void {

@@ -11,6 +11,7 @@ import { EXIT, UserError } from "../../system/errors.ts";
 import { attachArgv } from "../../tmux/attach.ts";
 import { sessionTarget } from "../../tmux/names.ts";
 import type { Run } from "../define.ts";
+import { sayWhich } from "../named.ts";
 import { replicasNamed } from "../replicas-named.ts";
 
 export const run: Run = async (context, _options, [typed]) => {
@@ -37,10 +38,10 @@ export const run: Run = async (context, _options, [typed]) => {
 };
 
 function onlyWorker({ workers }: FleetStatus): string {
-  const [only, ...others] = new Set(workers.map(({ worker }) => worker));
+  const names = [...new Set(workers.map(({ worker }) => worker))];
+  const [only, ...others] = names;
   if (only !== undefined && others.length === 0) return only;
-  const choices = [only, ...others].slice(0, 12).join(", ");
-  throw new UserError(only ? `Say which: ${choices}.` : "The fleet has no workers.", EXIT.usage);
+  throw sayWhich(names, "The fleet has no workers.");
 }
 
 /** ssh runs its command without a login shell's PATH, so every path is given whole. */
