@@ -19,6 +19,7 @@ import { SECOND } from "../system/clock.ts";
 import type { Loop } from "./loop.ts";
 import type { Queue } from "./queue.ts";
 import { Resource } from "./resource.ts";
+import type { Throttle } from "./throttle.ts";
 
 /** The queue is only changed on a listing that is this fresh. */
 const FRESH_LISTING_MS = SECOND;
@@ -39,8 +40,9 @@ export class Allocation extends Resource<AllocationMemory, AllocationSituation, 
     name: string,
     record: ResourceRecord<AllocationMemory>,
     private readonly queue: Queue,
+    throttle: Throttle,
   ) {
-    super(loop, name, [allocationMachine, requestMachine, renewalMachine, handoverMachine], record);
+    super(loop, name, [allocationMachine, requestMachine, renewalMachine, handoverMachine], record, throttle);
   }
 
   get inSpec(): boolean {

@@ -6,6 +6,7 @@ import type { ResourceRecord } from "../state/record.ts";
 import { messageOf } from "../system/errors.ts";
 import { Holdbacks } from "./holdbacks.ts";
 import type { Loop, Member } from "./loop.ts";
+import type { Throttle } from "./throttle.ts";
 
 /** More transitions than this without an effect can only be rules that chase each other. */
 const MOST_STEPS = 100;
@@ -15,7 +16,7 @@ const INTERRUPTIBLE = new Set<Effect["type"]>(["prepare", "probe"]);
 
 /**
  * Runs one resource's machines: it steps them until none moves, carries out one effect at a time, and wakes
- * when a rule's moment comes. Resources never wait for each other.
+ * when a rule's moment comes.
  */
 export abstract class Resource<Memory extends Asked, S extends Situation<Memory>, Status> implements Member {
   abstract readonly kind: Member["kind"];
@@ -42,6 +43,7 @@ export abstract class Resource<Memory extends Asked, S extends Situation<Memory>
     readonly name: string,
     private readonly machines: readonly [AnyStateMachine, ...AnyStateMachine[]],
     record: ResourceRecord<Memory>,
+    private readonly throttle?: Throttle,
   ) {
     for (const { id, states, config } of machines) {
       const stored = record.states[id];
@@ -68,9 +70,9 @@ export abstract class Resource<Memory extends Asked, S extends Situation<Memory>
     return this.stateOf(this.machines[0]);
   }
 
-  /** A step or an effect is under way. */
+  /** A step or an effect is under way, or waits for its turn. */
   get active(): boolean {
-    return this.#woken || this.#running !== undefined;
+    return this.#woken || this.#running !== undefined || this.throttle?.keepsWaiting(this) === true;
   }
 
   stateOf(machine: AnyStateMachine): string {
@@ -114,7 +116,7 @@ export abstract class Resource<Memory extends Asked, S extends Situation<Memory>
   }
 
   #step(answered?: { machine: AnyStateMachine; answer: Answer }): void {
-    if (this.#closed) return;
+    if (this.#closed) return this.throttle?.leave(this);
     this.#cancelTimer?.();
     this.halted = undefined;
     let wakeAt = Infinity;
@@ -131,6 +133,7 @@ export abstract class Resource<Memory extends Asked, S extends Situation<Memory>
     if (outcome === "still" && wakeAt < Infinity) {
       this.#cancelTimer = this.loop.world.clock.after(wakeAt - time.now, () => this.wake());
     }
+    if (this.#running === undefined) this.throttle?.leave(this);
 
     const shown = JSON.stringify(this.status());
     const changed = shown !== this.#shown;
@@ -150,6 +153,9 @@ export abstract class Resource<Memory extends Asked, S extends Situation<Memory>
         this.halted = move.decision;
         return "waiting";
       }
+      // All who want a listing share one, so it takes no turn.
+      if (effect && effect.type !== "list" && !answer && this.throttle?.admits(this) === false)
+        return "waiting";
       const prerequisite = effect && this.prerequisite(effect);
       if (prerequisite) {
         void this.#run(machine, prerequisite);

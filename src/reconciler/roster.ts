@@ -8,7 +8,11 @@ import { Allocation } from "./allocation.ts";
 import type { HostView } from "./host-view.ts";
 import type { Loop, Member } from "./loop.ts";
 import type { Queue } from "./queue.ts";
+import { Throttle } from "./throttle.ts";
 import { type Neighbours, Worker } from "./worker.ts";
+
+/** Hundreds of calls at once would swamp the controller, and pass a login node's limit on processes. */
+export const ALLOCATIONS_AT_ONCE = 8;
 
 /** The fleet's resources, and the few ways in which one depends on another. */
 export class Roster implements Neighbours {
@@ -16,6 +20,7 @@ export class Roster implements Neighbours {
   readonly workers = new Map<string, Worker>();
   takeover = false;
 
+  readonly #throttle = new Throttle(ALLOCATIONS_AT_ONCE);
   /** By worker, its replicas; by allocation, the replicas placed in it. */
   #families = new Map<string, Worker[]>();
   #tenants = new Map<string, Worker[]>();
@@ -41,7 +46,7 @@ export class Roster implements Neighbours {
     let allocation = this.allocations.get(name);
     if (allocation === undefined) {
       const record = (restore && this.stored?.allocations[name]) || blankRecord({});
-      allocation = new Allocation(this.loop, name, record, this.queue);
+      allocation = new Allocation(this.loop, name, record, this.queue, this.#throttle);
       allocation.hasTenants = () =>
         this.tenantsOf(name).some(
           (one) => this.loop.wishFor(one) === "keep" && this.loop.standingOf(one).tended,
