@@ -3,6 +3,7 @@
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { calls, exec, replace } from "./jobs.ts";
 import { sizes } from "./sizes.ts";
+import { tidyUp } from "./tidy.ts";
 import { endurance, idle, restart, start, status } from "./workers.ts";
 
 const PARTS = new Map(
@@ -16,4 +17,6 @@ if (unknown) throw new Error(`There is no part "${unknown}". The parts: ${[...PA
 const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
 console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, ${memory}, Node ${process.version}`);
 console.log("Each figure is a median, with its quartiles and the number of runs.");
-for (const name of asked) await PARTS.get(name)?.();
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.on(signal, () => void tidyUp().then(() => process.exit(1)));
+for (const name of asked) await PARTS.get(name)?.().finally(tidyUp);

@@ -1,8 +1,9 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { TestFleet } from "../support/fleet.ts";
-import { allocations, onCluster, SMALL } from "./jobs.ts";
+import { aCluster, allocations, SMALL } from "./jobs.ts";
 import { describe, timed } from "./report.ts";
+import { tidyUp } from "./tidy.ts";
 
 const SLEEPER = { command: ["sleep", "100000"] };
 
@@ -45,18 +46,17 @@ export async function sizes(): Promise<void> {
   for (const [size, prepare] of Object.entries(SIZES)) {
     if (process.env.BENCH_SIZE && !size.startsWith(process.env.BENCH_SIZE)) continue;
     console.log(`\nEvery command: ${size}`);
-    await onCluster(async (_, newUser) => {
-      const user = newUser();
-      user.spec(prepare(user));
-      for (const [line, once] of COMMANDS) {
-        if (line.startsWith("logs") && size.includes("1 GB")) growLog(user, 2 ** 30);
-        const runs = [];
-        // doctor exits 1 for what it finds on this machine.
-        const run = () => (line === "doctor" ? user.run([line]) : user.ok(...line.split(" ")));
-        for (let round = 0; round < (once ? 1 : 3); round++) runs.push(await timed(run));
-        console.log(`  ${line.padEnd(28)}${describe(once ? runs[0] : runs, "ms")}`);
-      }
-    });
+    const user = (await aCluster()).user();
+    user.spec(prepare(user));
+    for (const [line, once] of COMMANDS) {
+      if (line.startsWith("logs") && size.includes("1 GB")) growLog(user, 2 ** 30);
+      const runs = [];
+      // doctor exits 1 for what it finds on this machine.
+      const run = () => (line === "doctor" ? user.run([line]) : user.ok(...line.split(" ")));
+      for (let round = 0; round < (once ? 1 : 3); round++) runs.push(await timed(run));
+      console.log(`  ${line.padEnd(28)}${describe(once ? runs[0] : runs, "ms")}`);
+    }
+    await tidyUp();
   }
 }
 

@@ -6,6 +6,7 @@ import { createInterface } from "node:readline";
 import { liveHolder } from "../../src/state/lease.ts";
 import { TestFleet } from "../support/fleet.ts";
 import * as peers from "./peers.ts";
+import { later } from "./tidy.ts";
 
 /** How one tool runs the same workers. Each starts its daemon from nothing, and keeps a log of each worker. */
 interface Tool {
@@ -38,7 +39,6 @@ export class Supervised {
   /** In the order that they started. */
   readonly pids: number[] = [];
   readonly #commands;
-  readonly #fifo: Socket;
   #onStart = () => {};
 
   constructor(
@@ -48,11 +48,15 @@ export class Supervised {
     const [fifo, script] = [join(this.user.home, "started"), join(this.user.home, "worker.sh")];
     execFileSync("mkfifo", [fifo]);
     writeFileSync(script, `echo $$ >${fifo}\nexec sleep 100000\n`);
-    this.#fifo = new Socket({ fd: openSync(fifo, constants.O_RDWR | constants.O_NONBLOCK), writable: false });
-    createInterface({ input: this.#fifo }).on("line", (pid) => {
+    const fifoStream = new Socket({
+      fd: openSync(fifo, constants.O_RDWR | constants.O_NONBLOCK),
+      writable: false,
+    });
+    createInterface({ input: fifoStream }).on("line", (pid) => {
       this.pids.push(Number(pid));
       this.#onStart();
     });
+    later(() => this.user.close().finally(() => fifoStream.destroy()));
     this.#commands = tool.configure(this.user, script, count);
   }
 
@@ -82,11 +86,6 @@ export class Supervised {
   /** The tool's own processes, and the workers. */
   processes(): number[] {
     return [...new Set([this.daemon, ...this.user.processes(), ...this.user.tmuxProcesses()])];
-  }
-
-  async close(): Promise<void> {
-    await this.user.close();
-    this.#fifo.destroy();
   }
 
   #started(count: number): Promise<number> {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE, SECOND } from "../../src/system/clock.ts";
 import { type Figure, inTurns, report, timed } from "./report.ts";
 import { installedTools, RECONCILE, Supervised } from "./supervisors.ts";
+import { tidyUp } from "./tidy.ts";
 import { cpuMs, memoryMb } from "./usage.ts";
 
 const WORKERS = 200;
@@ -16,87 +17,77 @@ export async function start(): Promise<void> {
   const measures = mapTools(await installedTools(), (tool) => async () => {
     const fleet = new Supervised(tool, WORKERS);
     await sleep(SECOND);
-    return fleet.start().finally(() => fleet.close());
+    return fleet.start().finally(tidyUp);
   });
   report(`Start ${WORKERS} workers`, "ms", await inTurns(7, measures));
 }
 
-export function restart(): Promise<void> {
-  return sideBySide(async (fleets) => {
-    const kills = mapTools(fleets, (fleet) => () => sleep(100).then(() => fleet.killOne()));
-    report(`Worker killed → running again, among ${WORKERS}`, "ms", await inTurns(40, kills));
-  });
+export async function restart(): Promise<void> {
+  const fleets = await sideBySide();
+  const kills = mapTools(fleets, (fleet) => () => sleep(100).then(() => fleet.killOne()));
+  report(`Worker killed → running again, among ${WORKERS}`, "ms", await inTurns(40, kills));
 }
 
-export function status(): Promise<void> {
-  return sideBySide(async (fleets) => {
-    const looks = mapTools(fleets, (fleet) => () => timed(() => fleet.status()));
-    report(`status with ${WORKERS} workers`, "ms", await inTurns(21, looks));
-  });
+export async function status(): Promise<void> {
+  const fleets = await sideBySide();
+  const looks = mapTools(fleets, (fleet) => () => timed(() => fleet.status()));
+  report(`status with ${WORKERS} workers`, "ms", await inTurns(21, looks));
 }
 
-export function idle(): Promise<void> {
-  return sideBySide(async (fleets) => {
-    const each = (measure: (fleet: Supervised) => Figure) => mapTools(fleets, measure);
-    // A Node process tidies its heap some seconds after it goes quiet.
-    await sleep(MINUTE);
-    const meters = mapTools(fleets, (fleet) => [[fleet.daemon], fleet.processes()].map(cpuMeter));
-    await sleep(IDLE_MS);
-    const shares = mapTools(meters, (both) => both.map((meter) => meter()));
-    report(
-      "Idle CPU of the daemon",
-      "% of a core",
-      mapTools(shares, ([daemon = 0]) => daemon),
-    );
-    report(
-      "Idle CPU of the whole fleet",
-      "% of a core",
-      mapTools(shares, ([, whole = 0]) => whole),
-    );
-    report(
-      `The daemon's RSS with ${WORKERS} workers`,
-      "MB",
-      each((fleet) => memoryMb([fleet.daemon], "Rss")),
-    );
-    report(
-      "The whole fleet's PSS",
-      "MB",
-      each((fleet) => memoryMb(fleet.processes(), "Pss")),
-    );
-    report(
-      "The whole fleet",
-      "processes",
-      each((fleet) => fleet.processes().length),
-    );
-  });
+export async function idle(): Promise<void> {
+  const fleets = await sideBySide();
+  const each = (measure: (fleet: Supervised) => Figure) => mapTools(fleets, measure);
+  // A Node process tidies its heap some seconds after it goes quiet.
+  await sleep(MINUTE);
+  const meters = mapTools(fleets, (fleet) => [[fleet.daemon], fleet.processes()].map(cpuMeter));
+  await sleep(IDLE_MS);
+  const shares = mapTools(meters, (both) => both.map((meter) => meter()));
+  report(
+    "Idle CPU of the daemon",
+    "% of a core",
+    mapTools(shares, ([daemon = 0]) => daemon),
+  );
+  report(
+    "Idle CPU of the whole fleet",
+    "% of a core",
+    mapTools(shares, ([, whole = 0]) => whole),
+  );
+  report(
+    `The daemon's RSS with ${WORKERS} workers`,
+    "MB",
+    each((fleet) => memoryMb([fleet.daemon], "Rss")),
+  );
+  report(
+    "The whole fleet's PSS",
+    "MB",
+    each((fleet) => memoryMb(fleet.processes(), "Pss")),
+  );
+  report(
+    "The whole fleet",
+    "processes",
+    each((fleet) => fleet.processes().length),
+  );
 }
 
 export async function endurance(): Promise<void> {
   const fleet = new Supervised(RECONCILE, 500);
-  try {
-    await fleet.start();
-    const figures: Record<string, number> = {};
-    for (let restarts = 1; restarts <= 10_000; restarts++) {
-      if (restarts % fleet.count === 1) await sleep(STEADY_MS);
-      await fleet.killOne();
-      if (restarts % 2000 === 0) figures[`after ${restarts}`] = memoryMb([fleet.daemon], "Rss");
-    }
-    console.log(`\nThe watcher's RSS with ${fleet.count} workers, by restarts`);
-    for (const [when, mb] of Object.entries(figures)) console.log(`  ${when.padEnd(28)}${mb.toFixed(1)} MB`);
-  } finally {
-    await fleet.close();
+  await fleet.start();
+  const figures: Record<string, number> = {};
+  for (let restarts = 1; restarts <= 10_000; restarts++) {
+    if (restarts % fleet.count === 1) await sleep(STEADY_MS);
+    await fleet.killOne();
+    if (restarts % 2000 === 0) figures[`after ${restarts}`] = memoryMb([fleet.daemon], "Rss");
   }
+  console.log(`\nThe watcher's RSS with ${fleet.count} workers, by restarts`);
+  for (const [when, mb] of Object.entries(figures)) console.log(`  ${when.padEnd(28)}${mb.toFixed(1)} MB`);
 }
 
-async function sideBySide(measure: (fleets: Record<string, Supervised | undefined>) => Promise<void>) {
+/** Each tool, with its workers steady. */
+async function sideBySide() {
   const fleets = mapTools(await installedTools(), (tool) => new Supervised(tool, WORKERS));
-  try {
-    for (const fleet of Object.values(fleets)) await fleet?.start();
-    await sleep(STEADY_MS);
-    await measure(fleets);
-  } finally {
-    for (const fleet of Object.values(fleets)) await fleet?.close();
-  }
+  for (const fleet of Object.values(fleets)) await fleet?.start();
+  await sleep(STEADY_MS);
+  return fleets;
 }
 
 /** Gives the share of a core, in percent, that these processes have used since. */
