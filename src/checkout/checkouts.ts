@@ -18,7 +18,7 @@ const UPDATES_AT_ONCE = 6;
 export class Checkouts {
   readonly #clones = new Turns(CLONES_AT_ONCE);
   readonly #updates = new Turns(UPDATES_AT_ONCE);
-  /** Replicas with one `dir` share a checkout. */
+  /** Workers with one `dir` share a checkout. */
   readonly #folders = new Map<string, Turns>();
 
   /**

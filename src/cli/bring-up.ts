@@ -5,7 +5,7 @@ import { liveHolder } from "../state/lease.ts";
 import { lastApplied, markUp, recordApplied } from "../state/source.ts";
 import type { FleetStatus } from "../status/types.ts";
 import { type Row, rowsNamed } from "../status/verdicts.ts";
-import { UserError } from "../system/errors.ts";
+import { EXIT, UserError } from "../system/errors.ts";
 import { follow, isBlocked } from "./follow.ts";
 import { nameOrOnly } from "./named.ts";
 import { warn } from "./say.ts";
@@ -41,7 +41,8 @@ export async function bringUp(
     isOver: (status) => lagging(status).every((row) => isBlocked(row, status) || row.state === "backoff"),
   }).catch(async (error: unknown) => {
     // What stalled recovers by itself, but only under a watcher.
-    if (needsWatcher && error instanceof UserError && error.exitCode === 1) await ensureWatcher(target);
+    if (needsWatcher && error instanceof UserError && error.exitCode === EXIT.failed)
+      await ensureWatcher(target);
     throw error;
   });
   if (needsWatcher) await ensureWatcher(target);

@@ -1,9 +1,9 @@
 import { type Conversation, converse } from "../session/converse.ts";
 import type { Target } from "../session/locate.ts";
-import { parseDuration } from "../spec/duration.ts";
 import type { FleetStatus } from "../status/types.ts";
 import { needsPerson, type Row } from "../status/verdicts.ts";
-import { EXIT, messageOf, UserError } from "../system/errors.ts";
+import { UserError } from "../system/errors.ts";
+import { durationOption } from "./duration-option.ts";
 import { Progress } from "./progress.ts";
 
 /** More lines than this say nothing new. */
@@ -46,12 +46,4 @@ export function isBlocked(row: Row, { stale, unsaved }: FleetStatus): boolean {
   if (row.reason === "NotSeenYet") return false;
   if ("worker" in row) return needsPerson(row) || (stale !== undefined && row.jobId !== undefined);
   return needsPerson(row) || stale !== undefined || (unsaved !== undefined && row.jobId === null);
-}
-
-export function durationOption(flag: string, text: string): number {
-  try {
-    return parseDuration(text);
-  } catch (error) {
-    throw new UserError(`${flag}: ${messageOf(error)}`, EXIT.usage);
-  }
 }

@@ -1,5 +1,5 @@
 import { EXIT, UserError } from "../system/errors.ts";
-import { durationOption } from "./follow.ts";
+import { durationOption } from "./duration-option.ts";
 
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)$/;
 const DATE = /^\d{4}-\d\d-\d\d/;

@@ -11,7 +11,7 @@ const FRAME_MS = 100;
 /** `--needs` and `--timeout`, and a progress line for the wait. A caller who need not wait loads none of it. */
 export async function patienceOf({ needs, timeout }: WaitOptions): Promise<Patience> {
   const duration = async (flag: string, text: string) =>
-    (await import("./follow.ts")).durationOption(flag, text);
+    (await import("./duration-option.ts")).durationOption(flag, text);
   return {
     needsMs: needs === undefined ? 0 : await duration("--needs", needs),
     timeout:

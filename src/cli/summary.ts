@@ -1,5 +1,7 @@
 import type { FleetStatus } from "../status/types.ts";
 import { isAsAsked, type Row } from "../status/verdicts.ts";
+import { plural } from "../system/plural.ts";
+import { groupBy } from "../view/text.ts";
 
 /** One line on how a pass has left the fleet. */
 export function summarize({ allocations, workers, watcher, paused }: FleetStatus): string {
@@ -13,7 +15,7 @@ export function summarize({ allocations, workers, watcher, paused }: FleetStatus
 }
 
 function count(rows: Row[], noun: string): string {
-  const states = new Map<string, number>();
-  for (const { state } of rows) states.set(state, (states.get(state) ?? 0) + 1);
-  return [...states].map(([state, n]) => `${n} ${noun}${n === 1 ? "" : "s"} ${state}`).join(", ");
+  return groupBy(rows, ({ state }) => state)
+    .map((group) => `${plural(group.length, noun)} ${group[0].state}`)
+    .join(", ");
 }

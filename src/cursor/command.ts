@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { replicaName } from "../spec/replicas.ts";
+import { cursorName } from "../spec/replicas.ts";
 import type { Argv, CursorWorker, Replica } from "../spec/types.ts";
-import { xdg } from "../state/paths.ts";
+import { dataRoot } from "../state/paths.ts";
 import type { CursorCli } from "./cli.ts";
 import { managementAddress } from "./metrics.ts";
 
@@ -31,14 +31,9 @@ export function cursorArgv(
   return [cli.program, "worker", ...options, ...cursor.extraArgs, "start"];
 }
 
-/** What follows `worker=` in a chat. */
-export function cursorName({ name, index, worker }: Replica): string {
-  return worker.cursor?.name === undefined ? `slurm-${name}` : replicaName(worker.cursor.name, index);
-}
-
 /** Not in the state folder, which holds no credentials. */
 export function cursorDataFolder(fleet: string, replica: string, env: NodeJS.ProcessEnv): string {
-  return join(xdg(env, "XDG_DATA_HOME", ".local/share"), "reconcile", fleet, "cursor", replica);
+  return join(dataRoot(env), fleet, "cursor", replica);
 }
 
 /** Drops what would put the worker in a pool, give all replicas one identity, or clash with `--label`. */

@@ -27,6 +27,10 @@ export function allowsTime({ maxTimeMs = Infinity }: ClusterNode, size: Size): b
   return (size.minTimeMs ?? size.timeMs) <= maxTimeMs;
 }
 
+export function hasGpus(node: ClusterNode): boolean {
+  return Object.keys(node.gpus).length > 0;
+}
+
 export function countGpus(node: ClusterNode, lane: Lane, measure: keyof Capacity): number {
   return gpusFor(node, lane).reduce((sum, gpus) => sum + gpus[measure], 0);
 }

@@ -1,5 +1,5 @@
-import type { ClusterNode, Estimate, Slurm } from "../slurm/types.ts";
-import type { AllocationSpec, Lane, Size } from "../spec/types.ts";
+import type { Estimate, Slurm } from "../slurm/types.ts";
+import type { AllocationSpec } from "../spec/types.ts";
 import { messageOf } from "../system/errors.ts";
 import { type Survey, surveyLane } from "./survey.ts";
 import type { RankedLane } from "./types.ts";
@@ -26,7 +26,7 @@ export async function rankLanes(
   const nodes = await slurm.nodes().catch(() => []);
   const lanes: Evidence[] = allocation.lanes.map((lane) => ({
     lane,
-    survey: trySurvey(nodes, allocation, lane),
+    survey: surveyLane(nodes, allocation, lane),
   }));
   await Promise.all(
     worthAsking(lanes, thorough).map(async (evidence) => {
@@ -40,15 +40,6 @@ export async function rankLanes(
     })
     .sort((a, b) => compare(a.key, b.key))
     .map(({ ranked }) => ranked);
-}
-
-/** An `exclude` that cannot be expanded is for Slurm to refuse. */
-function trySurvey(nodes: ClusterNode[], size: Size, lane: Lane): Survey {
-  try {
-    return surveyLane(nodes, size, lane);
-  } catch (error) {
-    return { finding: "unsure", words: `its nodes could not be worked out (${messageOf(error)})` };
-  }
 }
 
 function worthAsking(lanes: Evidence[], thorough: boolean): Evidence[] {

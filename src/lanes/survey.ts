@@ -1,8 +1,11 @@
 import prettyMs from "pretty-ms";
 import type { ClusterNode } from "../slurm/types.ts";
+import { formatMemory } from "../spec/memory.ts";
 import type { Lane, Size } from "../spec/types.ts";
+import { messageOf } from "../system/errors.ts";
+import { plural } from "../system/plural.ts";
 import { isSimpleConstraint } from "./constraint.ts";
-import { allowsTime, countGpus, hasRoom, inLane, onePerNode } from "./fit.ts";
+import { allowsTime, countGpus, hasGpus, hasRoom, inLane, onePerNode } from "./fit.ts";
 
 /** What a snapshot of the nodes says of one lane. */
 export interface Survey {
@@ -16,7 +19,16 @@ export interface Survey {
   wastesGpus?: boolean;
 }
 
+/** Never throws: an `exclude` that cannot be expanded is for Slurm to refuse. */
 export function surveyLane(nodes: readonly ClusterNode[], size: Size, lane: Lane): Survey {
+  try {
+    return survey(nodes, size, lane);
+  } catch (error) {
+    return { finding: "unsure", words: `its nodes could not be worked out (${messageOf(error)})` };
+  }
+}
+
+function survey(nodes: readonly ClusterNode[], size: Size, lane: Lane): Survey {
   if (nodes.length === 0) return { finding: "unsure", words: "the nodes could not be listed" };
   const members = nodes.filter(inLane(lane));
   const bigEnough = members.filter((node) => hasRoom(node, size, lane, "total"));
@@ -36,7 +48,8 @@ export function surveyLane(nodes: readonly ClusterNode[], size: Size, lane: Lane
   }
 
   const count = onePerNode(free).length;
-  const wastesGpus = size.gpus === 0 && !enough(free.filter(hasNoGpus), size);
+  const withoutGpus = free.filter((node) => !hasGpus(node));
+  const wastesGpus = size.gpus === 0 && !enough(withoutGpus, size);
   const words = `${count} ${count === 1 ? "node has" : "nodes have"} room now`;
   return {
     finding: "fits",
@@ -86,13 +99,13 @@ function lackOf(nodes: ClusterNode[], size: Size, lane: Lane, measure: "total" |
   const needs = [
     {
       count: gpus,
-      words: counted(gpus, lane.gpuType ? `${lane.gpuType} GPU` : "GPU"),
+      words: plural(gpus, lane.gpuType ? `${lane.gpuType} GPU` : "GPU"),
       of: (node: ClusterNode) => countGpus(node, lane, measure),
     },
-    { count: cpus, words: counted(cpus, "CPU"), of: (node: ClusterNode) => node.cpus[measure] },
+    { count: cpus, words: plural(cpus, "CPU"), of: (node: ClusterNode) => node.cpus[measure] },
     {
       count: memoryMb,
-      words: `${inUnits(memoryMb)} of memory`,
+      words: `${formatMemory(memoryMb)} of memory`,
       of: (node: ClusterNode) => node.memoryMb[measure],
     },
   ].filter(({ count }) => count > 0);
@@ -102,17 +115,4 @@ function lackOf(nodes: ClusterNode[], size: Size, lane: Lane, measure: "total" |
 
 function enough(nodes: readonly ClusterNode[], size: Size): boolean {
   return (size.nodes === 1 ? nodes : onePerNode(nodes)).length >= size.nodes;
-}
-
-function hasNoGpus(node: ClusterNode): boolean {
-  return Object.keys(node.gpus).length === 0;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-export function inUnits(megabytes: number): string {
-  if (megabytes % 1024 !== 0) return `${megabytes}M`;
-  return megabytes % 1024 ** 2 === 0 ? `${megabytes / 1024 ** 2}T` : `${megabytes / 1024}G`;
 }

@@ -4,6 +4,7 @@ import { Checkouts } from "../checkout/checkouts.ts";
 import { cursorArgv, cursorDataFolder, cursorEnvironment } from "../cursor/command.ts";
 import type { Ports } from "../cursor/ports.ts";
 import { CursorSetup } from "../cursor/setup.ts";
+import { sessionOf } from "../spec/replicas.ts";
 import type { Argv, CursorWorker, Fleet, Replica } from "../spec/types.ts";
 import { messageOf } from "../system/errors.ts";
 import { Blocked } from "./blocked.ts";
@@ -12,7 +13,6 @@ import { requireFolder, workerFolder } from "./folder.ts";
 import { stepArguments } from "./on-node.ts";
 import { besideSpec, requireProgram, requireTool } from "./program.ts";
 import { secretsIn, withoutSecrets } from "./secrets.ts";
-import { sessionName } from "./session-name.ts";
 import type { Preparation, Seat } from "./types.ts";
 
 interface Order {
@@ -75,7 +75,7 @@ export class Preparer {
       note,
       launch: {
         replica: name,
-        session: sessionName(replica),
+        session: sessionOf(replica),
         argv: seat && srun ? [srun, ...stepArguments({ fleet, replica: name, argv, folder }, seat)] : argv,
         cwd: folder,
         env,

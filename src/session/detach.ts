@@ -27,14 +27,18 @@ export function supervisedArgv(
   return [process.execPath, launcher, "--watch", `--supervised=${role}`, `--file=${file}`];
 }
 
+/** That command under a shell that runs it again whenever it dies. */
+export function restartingArgv(folder: string, file: string, role?: keyof typeof WATCHER_SESSIONS): string[] {
+  return ["/bin/sh", "-c", supervise, "supervise", watcherLogFiles(folder)[1], ...supervisedArgv(file, role)];
+}
+
 /**
  * Starts a watcher in tmux on this host, restarted if it dies. Resolves with the holder once the fleet is looked
  * after: by it, or by one elsewhere that it stands by for.
  */
 export async function detachWatcher(target: Target, role: keyof typeof WATCHER_SESSIONS): Promise<Holder> {
   const { fleet, env, folder, file } = target;
-  const log = watcherLogFiles(folder)[1];
-  const argv = ["/bin/sh", "-c", supervise, "supervise", log, ...supervisedArgv(file, role)];
+  const argv = restartingArgv(folder, file, role);
   makePrivateFolder(folder);
   const began = Date.now();
   for (let askedAt = 0; Date.now() < began + START_DEADLINE_MS; await sleep(10)) {
@@ -46,5 +50,5 @@ export async function detachWatcher(target: Target, role: keyof typeof WATCHER_S
     }
     if (before && (before.role === "watcher" || role === "tender")) return before;
   }
-  throw new UserError(`The watcher did not start within a minute. See ${log}.`);
+  throw new UserError(`The watcher did not start within a minute. See ${watcherLogFiles(folder)[1]}.`);
 }

@@ -5,7 +5,7 @@ import { type Ownership, ownershipReader } from "./ownership.ts";
 import { readWait } from "./reasons.ts";
 import { readState } from "./states.ts";
 import { garbled, noneIfForgotten, queryTable } from "./table.ts";
-import { parseDuration, parseTime } from "./time.ts";
+import { parseSlurmDuration, parseTime } from "./time.ts";
 import type { Job } from "./types.ts";
 
 export interface JobQuery {
@@ -66,7 +66,7 @@ function readJob(row: string[], ownershipOf: (comment: string, workDir: string) 
   const reason = cell("Reason");
   const startsAt = parseTime(cell("StartTime"));
   const end = parseTime(cell("EndTime"));
-  const limit = parseDuration(cell("TimeLimit"));
+  const limit = parseSlurmDuration(cell("TimeLimit"));
   const ranOut = startsAt !== undefined && end !== undefined && end - startsAt >= (limit ?? UNLIMITED_MS);
   const preempted = parseTime(cell("PreemptTime")) !== undefined;
   const { phase, ending } = readState({

@@ -1,7 +1,7 @@
 import { type Call, outputOf } from "./call.ts";
 import { SlurmError } from "./error.ts";
 import { parseGpus } from "./gres.ts";
-import { parseDuration } from "./time.ts";
+import { parseSlurmDuration } from "./time.ts";
 import type { ClusterNode } from "./types.ts";
 
 /** With a suffix and no width, sinfo cuts nothing short. */
@@ -51,7 +51,7 @@ export function parseNodes(output: string): ClusterNode[] {
 
 /** Thousands of nodes have only a few time limits, feature lists and GRES counts between them. */
 function nodeReader(): (line: string) => ClusterNode {
-  const timeOf = remembering(parseDuration);
+  const timeOf = remembering(parseSlurmDuration);
   const featuresOf = remembering((text) => (text === "" || text === "(null)" ? [] : text.split(",")));
   const gpusOf = remembering((text) => {
     const [configured = "", used = ""] = text.split("|");

@@ -8,7 +8,6 @@ export function requestArgs(
   env: NodeJS.ProcessEnv,
   avoid: readonly string[] = [],
 ): string[] {
-  const siteDefault = (name: string) => env[`SALLOC_${name}`] || env[`SBATCH_${name}`];
   const options = {
     nodes: size.nodes,
     "ntasks-per-node": 1,
@@ -17,9 +16,9 @@ export function requestArgs(
     gres: size.gpus === 0 ? undefined : ["gpu", lane.gpuType, size.gpus].filter(Boolean).join(":"),
     time: toMinutes(size.timeMs),
     "time-min": size.minTimeMs === undefined ? undefined : toMinutes(size.minTimeMs),
-    partition: lane.partition ?? siteDefault("PARTITION"),
-    account: lane.account ?? siteDefault("ACCOUNT"),
-    qos: lane.qos ?? siteDefault("QOS"),
+    partition: lane.partition ?? exportedDefault(env, "PARTITION"),
+    account: lane.account ?? exportedDefault(env, "ACCOUNT"),
+    qos: lane.qos ?? exportedDefault(env, "QOS"),
     constraint: lane.constraint,
     reservation: lane.reservation,
     exclude: [lane.exclude, ...avoid].filter(Boolean).join(","),
@@ -28,4 +27,12 @@ export function requestArgs(
     .filter(([, value]) => value !== undefined && value !== "")
     .map(([name, value]) => `--${name}=${value}`)
     .concat(lane.extraArgs);
+}
+
+/** What sites tell their users to export in place of an option. Either command's variable serves for both. */
+export function exportedDefault(
+  env: NodeJS.ProcessEnv,
+  name: "PARTITION" | "ACCOUNT" | "QOS",
+): string | undefined {
+  return env[`SALLOC_${name}`] || env[`SBATCH_${name}`] || undefined;
 }

@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from "../system/clock.ts";
 const DURATION = /^(?:(?:(\d+)-)?(\d+):)?(\d+):(\d+)$/;
 
 /** Milliseconds. Undefined for UNLIMITED, NOT_SET, INVALID, Partition_Limit and any other word. */
-export function parseDuration(text: string): number | undefined {
+export function parseSlurmDuration(text: string): number | undefined {
   const match = DURATION.exec(text);
   if (!match) return undefined;
   const [days = 0, hours = 0, minutes = 0, seconds = 0] = match.slice(1).map((part) => Number(part ?? 0));

@@ -20,3 +20,9 @@ export function parseMemory(text: string): number {
   if (megabytes > MAX_MB) refuse(`${quote(text)} is more than any node has. Check the unit.`);
   return megabytes;
 }
+
+/** As a spec would write it: `512M`, `64G`, `1T`. */
+export function formatMemory(megabytes: number): string {
+  if (megabytes % 1024 ** 2 === 0) return `${megabytes / 1024 ** 2}T`;
+  return megabytes % 1024 === 0 ? `${megabytes / 1024}G` : `${megabytes}M`;
+}

@@ -1,7 +1,7 @@
 import { MAX_CURSOR_REPLICAS, MAX_NAME_LENGTH, MAX_REPLICAS } from "./limits.ts";
 import type { Report } from "./problems.ts";
 import { quote } from "./refuse.ts";
-import { replicaName, replicasOf } from "./replicas.ts";
+import { cursorName, replicasOf, sessionOf } from "./replicas.ts";
 import type { WorkerSpec } from "./types.ts";
 
 /** Why `name` cannot be a tmux session, a file and a Slurm job on every version of them, if it cannot. */
@@ -51,12 +51,11 @@ export function checkRoster(
 
 /** A worker scaled to nothing keeps its name, since commands still find it by that. */
 function claimsOf(worker: WorkerSpec): string[] {
-  const { cursor } = worker;
-  return replicasOf({ ...worker, replicas: Math.max(1, worker.replicas) }).flatMap(({ name, index }) => {
-    if (!cursor) return [`name "${name}"`, `tmux session "worker-${name}"`];
-    const inCursor = cursor.name === undefined ? `slurm-${name}` : replicaName(cursor.name, index);
-    return [`name "${name}"`, `tmux session "cursor-worker-${name}"`, `Cursor name "${inCursor}"`];
-  });
+  return replicasOf({ ...worker, replicas: Math.max(1, worker.replicas) }).flatMap((replica) => [
+    `name "${replica.name}"`,
+    `tmux session "${sessionOf(replica)}"`,
+    ...(worker.cursor ? [`Cursor name "${cursorName(replica)}"`] : []),
+  ]);
 }
 
 function exceeds(workers: readonly WorkerSpec[], limit: number, what: string, report: Report): boolean {

@@ -8,6 +8,16 @@ export function replicasOf(worker: WorkerSpec): Replica[] {
   }));
 }
 
+/** Its tmux session. */
+export function sessionOf({ name, worker }: Replica): string {
+  return `${worker.cursor ? "cursor-worker" : "worker"}-${name}`;
+}
+
+/** What follows `worker=` in a chat. */
+export function cursorName({ name, index, worker }: Replica): string {
+  return worker.cursor?.name === undefined ? `slurm-${name}` : replicaName(worker.cursor.name, index);
+}
+
 /** The first replica has no suffix, so that scaling renames nothing. */
 export function replicaName(base: string, index: number): string {
   return index === 1 ? base : `${base}-${index}`;

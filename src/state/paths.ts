@@ -11,6 +11,11 @@ export function stateFolder(fleet: string, env: NodeJS.ProcessEnv): string {
   return join(stateRoot(env), fleet);
 }
 
+/** What must outlast the state folder, which may be deleted at any time. */
+export function dataRoot(env: NodeJS.ProcessEnv): string {
+  return join(xdg(env, "XDG_DATA_HOME", ".local/share"), "reconcile");
+}
+
 export function defaultSpecFile(env: NodeJS.ProcessEnv): string {
   return join(xdg(env, "XDG_CONFIG_HOME", ".config"), "reconcile", "reconcile.yaml");
 }

@@ -1,10 +1,15 @@
+import { formatMemory } from "../spec/memory.ts";
 import type { AllocationSpec } from "../spec/types.ts";
-import { plural } from "./text.ts";
+import { plural } from "../system/plural.ts";
 import { span } from "./time.ts";
 
 /** `1 GPU, 32 CPUs, 1T for 12h`. */
 export function describeSize({ gpus, cpus, memoryMb, nodes, timeMs }: AllocationSpec): string {
-  const each = [gpus > 0 && plural(gpus, "GPU"), cpus && plural(cpus, "CPU"), memoryMb && memory(memoryMb)]
+  const each = [
+    gpus > 0 && plural(gpus, "GPU"),
+    cpus && plural(cpus, "CPU"),
+    memoryMb && formatMemory(memoryMb),
+  ]
     .filter(Boolean)
     .join(", ");
   const size = each === "" ? plural(nodes, "node") : nodes > 1 ? `${nodes} nodes of ${each}` : each;
@@ -18,9 +23,4 @@ export function describeGpuHours(allocations: AllocationSpec[]): string | undefi
   const [always, onDemand] = [perDay("always"), perDay("on-demand")];
   if (always === 0) return onDemand > 0 ? `up to ${onDemand} GPU-hours a day, on demand` : undefined;
   return `${always} GPU-hours a day${onDemand > 0 ? `, and up to ${onDemand} more on demand` : ""}`;
-}
-
-function memory(megabytes: number): string {
-  if (megabytes % 1024 ** 2 === 0) return `${megabytes / 1024 ** 2}T`;
-  return megabytes % 1024 === 0 ? `${megabytes / 1024}G` : `${megabytes}M`;
 }

@@ -42,10 +42,6 @@ export function paragraph(lead: string, text: string, width: number): string[] {
     .map((line, index) => (index === 0 ? lead : " ".repeat(lead.length)) + line);
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** The first few, and how many more. */
 export function some(items: string[], most: number): string {
   const more = items.length > most ? ` and ${items.length - most} more` : "";

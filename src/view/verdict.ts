@@ -1,6 +1,7 @@
 import type { FleetStatus } from "../status/types.ts";
 import { isGone, type Row, rowsOf } from "../status/verdicts.ts";
-import { groupBy, plural, some } from "./text.ts";
+import { plural } from "../system/plural.ts";
+import { groupBy, some } from "./text.ts";
 import { span, stamp } from "./time.ts";
 import { isUntended, keepsFailing, type Tone, toneOf } from "./tone.ts";
 

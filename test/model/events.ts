@@ -10,7 +10,7 @@ export const time = {
   anHour: (s: Scene) => s.advance(HOUR),
 };
 
-export function commandsFor(name: string) {
+function commandsFor(name: string) {
   return {
     start: (s: Scene) => s.request({ type: "start", name, force: false }),
     stop: (s: Scene) => s.request({ type: "stop", name, force: false }),

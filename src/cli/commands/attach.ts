@@ -2,10 +2,9 @@ import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import { execa } from "execa";
 import { join, quote } from "shlex";
-import { sessionName } from "../../launch/session-name.ts";
 import { currentStatus } from "../../session/current-status.ts";
 import { locate, specOf, type Target } from "../../session/locate.ts";
-import { replicasOf } from "../../spec/replicas.ts";
+import { replicasOf, sessionOf } from "../../spec/replicas.ts";
 import type { FleetStatus } from "../../status/types.ts";
 import { EXIT, UserError } from "../../system/errors.ts";
 import { attachArgv } from "../../tmux/attach.ts";
@@ -21,7 +20,7 @@ export const run: Run = async (context, _options, [typed]) => {
   const logs = `\`reconcile logs ${name}\` shows its output.`;
   const replica = (await specOf(target)).fleet.workers.flatMap(replicasOf).find((one) => one.name === name);
   if (replica === undefined) throw new UserError(`${name} is no longer in the spec. ${logs}`);
-  const session = sessionName(replica);
+  const session = sessionOf(replica);
   if (state === "external") throw new UserError(`${name}: ${message} To see it: tmux attach -t ${session}`);
   if (host === null) throw new UserError(`${name} is ${state}, so it has no terminal. ${message} ${logs}`);
   if (host !== hostname())

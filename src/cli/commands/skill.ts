@@ -1,6 +1,6 @@
-import { withTilde } from "../../setup/paths.ts";
 import { installSkill, SKILL } from "../../setup/skill/install.ts";
 import { AGENTS, type Agent } from "../../setup/skill/places.ts";
+import { withTilde } from "../../setup/tilde.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
 import { which } from "../../system/which.ts";
 import type { Run } from "../define.ts";

@@ -3,9 +3,10 @@ import { readSpec } from "../../session/spec-file.ts";
 import { loadSpec } from "../../spec/load.ts";
 import type { Fleet } from "../../spec/types.ts";
 import { isUserError } from "../../system/errors.ts";
+import { plural } from "../../system/plural.ts";
 import { screenOf } from "../../view/screen.ts";
 import { describeGpuHours } from "../../view/size.ts";
-import { paragraph, plural } from "../../view/text.ts";
+import { paragraph } from "../../view/text.ts";
 import type { Run } from "../define.ts";
 import { print, warn } from "../say.ts";
 

@@ -5,7 +5,6 @@ import { estimateStart } from "../../slurm/estimate.ts";
 import { requestArgs } from "../../slurm/request.ts";
 import type { Estimate } from "../../slurm/types.ts";
 import type { AllocationSpec, Lane } from "../../spec/types.ts";
-import { messageOf } from "../../system/errors.ts";
 import type { Cluster } from "../site/cluster.ts";
 import { type Finding, folded, ok, problem, someOf, warning } from "./finding.ts";
 import { breachOf, checkTotals } from "./quotas.ts";
@@ -36,7 +35,7 @@ export async function checkAllocations(
     const trial = trials.get(key) ?? {
       allocation,
       lane,
-      survey: survey(cluster, allocation, lane),
+      survey: surveyLane(cluster.nodes, allocation, lane),
       breach: breachOf(cluster, allocation, lane, env),
     };
     trials.set(key, trial);
@@ -63,14 +62,6 @@ export async function checkAllocations(
     ...(untried > 0 ? [ok("allocations", spared)] : []),
     ...checkTotals(cluster, allocations, env),
   ];
-}
-
-function survey({ nodes }: Cluster, allocation: AllocationSpec, lane: Lane): Survey {
-  try {
-    return surveyLane(nodes, allocation, lane);
-  } catch (error) {
-    return { finding: "unsure", words: messageOf(error) };
-  }
 }
 
 /** Slurm mostly refuses for the place and not the size, so each place is tried before any is tried twice. */

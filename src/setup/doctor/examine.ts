@@ -1,8 +1,8 @@
 import { type Context, findSpecFile, targetOf } from "../../session/locate.ts";
 import { type LoadedSpec, specInForce } from "../../session/spec-file.ts";
 import { messageOf } from "../../system/errors.ts";
-import { plural } from "../../view/text.ts";
-import { withTilde } from "../paths.ts";
+import { plural } from "../../system/plural.ts";
+import { withTilde } from "../tilde.ts";
 import { type Finding, ok, problem, warning } from "./finding.ts";
 import { checkFolders } from "./folders.ts";
 import { checkLeftovers } from "./leftovers.ts";

@@ -4,8 +4,6 @@ export type Finding = { topic: string; message: string } & (
   | { level: "warning" | "problem"; remedy: string }
 );
 
-export type Trouble = Exclude<Finding["level"], "ok">;
-
 /** More names than this say nothing new. */
 const MOST_NAMED = 3;
 

@@ -5,7 +5,7 @@ import { quote } from "shlex";
 import { stateFolder } from "../../state/paths.ts";
 import { codeOf, messageOf } from "../../system/errors.ts";
 import { fleetSocket, makePrivateFolder } from "../../tmux/paths.ts";
-import { withTilde } from "../paths.ts";
+import { withTilde } from "../tilde.ts";
 import { type Finding, ok, problem, problemFrom, warning } from "./finding.ts";
 
 /** One worker's two logs. */

@@ -5,8 +5,8 @@ import { replicasOf } from "../../spec/replicas.ts";
 import type { Fleet } from "../../spec/types.ts";
 import { homeFolder } from "../../state/paths.ts";
 import { OLD_JOB, oldSessions, oldWorkerSkill } from "../old-scripts.ts";
-import { withTilde } from "../paths.ts";
 import { oldSkills } from "../skill/places.ts";
+import { withTilde } from "../tilde.ts";
 import { type Finding, folded, problem, warning } from "./finding.ts";
 
 const TOPIC = "old scripts";

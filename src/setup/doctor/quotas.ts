@@ -1,3 +1,4 @@
+import { exportedDefault } from "../../slurm/request.ts";
 import type { AllocationSpec, Lane } from "../../spec/types.ts";
 import type { Cluster } from "../site/cluster.ts";
 import { amountsOf, inWords, type Limit, limitOn, limitOnOneJob, type Place } from "../site/limits.ts";
@@ -60,11 +61,12 @@ export function checkTotals(
 }
 
 function placeOf({ nodes }: Cluster, lane: Lane, env: NodeJS.ProcessEnv): Place {
-  const siteDefault = (name: string) => env[`SALLOC_${name}`] || env[`SBATCH_${name}`] || undefined;
   return {
     partition:
-      lane.partition ?? siteDefault("PARTITION") ?? nodes.find((node) => node.defaultPartition)?.partition,
-    account: lane.account ?? siteDefault("ACCOUNT"),
-    qos: lane.qos ?? siteDefault("QOS"),
+      lane.partition ??
+      exportedDefault(env, "PARTITION") ??
+      nodes.find((node) => node.defaultPartition)?.partition,
+    account: lane.account ?? exportedDefault(env, "ACCOUNT"),
+    qos: lane.qos ?? exportedDefault(env, "QOS"),
   };
 }

@@ -1,5 +1,6 @@
+import { plural } from "../../system/plural.ts";
 import { paint, type Screen, type Style } from "../../view/screen.ts";
-import { paragraph, plural } from "../../view/text.ts";
+import { paragraph } from "../../view/text.ts";
 import type { Finding } from "./finding.ts";
 
 const MARKS: Record<Finding["level"], [string, Style]> = {

@@ -4,7 +4,7 @@ import type { Job } from "../../slurm/types.ts";
 import type { Fleet } from "../../spec/types.ts";
 import { MINUTE } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
-import { plural } from "../../view/text.ts";
+import { plural } from "../../system/plural.ts";
 import { lookAtCluster } from "../site/cluster.ts";
 import { checkAllocations } from "./allocations.ts";
 import { type Finding, ok, problem, warning } from "./finding.ts";

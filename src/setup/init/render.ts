@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { inUnits } from "../../lanes/survey.ts";
+import { formatMemory } from "../../spec/memory.ts";
 import type { Offer } from "../site/choose.ts";
 import { inWords } from "../site/limits.ts";
 import type { Found } from "./repos.ts";
@@ -57,7 +57,7 @@ function allocationLines({ name, offer, partitions, accounts }: Draft): string[]
     ...(gpuTypes.length > 0 ? ["    gpuTypes: # the first with a free GPU is taken"] : []),
     ...gpuTypes.map((type) => `      - ${scalar(type)}`),
     ...field("cpus", size.cpus),
-    ...field("memory", size.memoryMb && inUnits(size.memoryMb)),
+    ...field("memory", size.memoryMb && formatMemory(size.memoryMb)),
     ...field("time", inWords("time", size.timeMs), "of each job; one that is in use is renewed"),
     ...choice("partition", place.partition, partitions),
     ...choice("account", place.account, accounts),

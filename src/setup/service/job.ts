@@ -1,11 +1,9 @@
 import { dirname } from "node:path";
-import { supervisedArgv } from "../../session/detach.ts";
+import { restartingArgv } from "../../session/detach.ts";
 import type { Target } from "../../session/locate.ts";
-import supervise from "../../session/supervise.sh?raw";
 import { failureOf, slurmCaller } from "../../slurm/call.ts";
 import { listJobs } from "../../slurm/jobs.ts";
 import type { Job } from "../../slurm/types.ts";
-import { watcherLogFiles } from "../../state/history.ts";
 import { MINUTE, SECOND } from "../../system/clock.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
 import { readIfPresent } from "../../system/files.ts";
@@ -20,20 +18,12 @@ export const SUCCESSOR_LEAD_MS = 10 * MINUTE;
 /** A chain of batch jobs, each of which runs the watcher. */
 export const job: Way = {
   async install(service, { env, folder }) {
-    const watcher = [
-      "/bin/sh",
-      "-c",
-      supervise,
-      "supervise",
-      watcherLogFiles(folder)[1],
-      ...supervisedArgv(service.file),
-    ];
     writeScript(service, env, [
       `exec >${quote(fileOf(service, env, "log"))} 2>&1`,
       "# Slurm sends USR1 as the time limit nears. A controller that is busy is asked again.",
       `queue_next() { until ${keepLine(service)}; do sleep 60; done; }`,
       "trap 'queue_next &' USR1",
-      `${commandLine(watcher)} &`,
+      `${commandLine(restartingArgv(folder, service.file))} &`,
       "watcher=$!",
       'while kill -0 "$watcher" 2>/dev/null; do wait "$watcher"; done',
     ]);

@@ -2,8 +2,8 @@ import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { readJson, writeJson } from "../../state/json.ts";
+import { dataRoot } from "../../state/paths.ts";
 import { listIfPresent } from "../../system/files.ts";
-import { dataRoot } from "../paths.ts";
 
 export type Via = "systemd" | "cron" | "job";
 

@@ -1,9 +1,10 @@
+import { hasGpus } from "../../lanes/fit.ts";
 import { estimateStart } from "../../slurm/estimate.ts";
 import type { ClusterNode } from "../../slurm/types.ts";
 import type { Lane, Size } from "../../spec/types.ts";
 import type { Cluster } from "./cluster.ts";
 import { limitOnOneJob, type Place } from "./limits.ts";
-import { hasGpus, partitionsWith, placesIn } from "./places.ts";
+import { partitionsWith, placesIn } from "./places.ts";
 
 /** Each makes the controller run its scheduler. This many for a job with GPUs, and as many for one without. */
 const MOST_TRIALS = 6;

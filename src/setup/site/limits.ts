@@ -1,6 +1,7 @@
 import prettyMs from "pretty-ms";
-import { inUnits } from "../../lanes/survey.ts";
+import { formatMemory } from "../../spec/memory.ts";
 import type { Lane, Size } from "../../spec/types.ts";
+import { plural } from "../../system/plural.ts";
 import type { Amounts, Limits, Policy } from "./policy.ts";
 
 export type Place = Pick<Lane, "partition" | "account" | "qos">;
@@ -50,10 +51,10 @@ export function amountsOf(
 
 export function inWords(resource: string, amount: number): string {
   if (resource === "time") return prettyMs(amount).replaceAll(" ", "");
-  if (resource === "mem") return `${inUnits(amount)} of memory`;
+  if (resource === "mem") return `${formatMemory(amount)} of memory`;
   const noun =
     { jobs: "job", node: "node", cpu: "CPU" }[resource] ?? `${resource.split(":")[1] ?? ""} GPU`.trim();
-  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+  return plural(amount, noun);
 }
 
 function rulesFor({ associations, qoses, partitions }: Policy, place: Place): [string, Limits | undefined][] {

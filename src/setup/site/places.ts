@@ -1,3 +1,4 @@
+import { exportedDefault } from "../../slurm/request.ts";
 import type { ClusterNode } from "../../slurm/types.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Place } from "./limits.ts";
@@ -18,7 +19,7 @@ export function partitionsWith(
   }
   const demerit = (partition: string, its: ClusterNode[]) =>
     8 * Number(!its.some((node) => node.usable)) +
-    4 * Number(partition !== (env.SALLOC_PARTITION || env.SBATCH_PARTITION)) +
+    4 * Number(partition !== exportedDefault(env, "PARTITION")) +
     2 * Number(SPECIAL.test(partition)) +
     Number(!its[0]?.defaultPartition);
   return [...members]
@@ -33,7 +34,7 @@ export function placesIn(
   env: NodeJS.ProcessEnv,
 ): Place[] {
   const rules = partitions.get(partition);
-  const preferred = env.SALLOC_ACCOUNT || env.SBATCH_ACCOUNT;
+  const preferred = exportedDefault(env, "ACCOUNT");
   const places = associations
     .filter((one) => [partition, ""].includes(one.partition) && rules?.allowsAccount(one.account) !== false)
     .sort((a, b) => Number(b.account === preferred) - Number(a.account === preferred))
@@ -43,8 +44,4 @@ export function placesIn(
     });
   // A parent account may be what the partition lets in, which only Slurm can tell.
   return places.length > 0 ? places : [{ partition }];
-}
-
-export function hasGpus(node: ClusterNode): boolean {
-  return Object.keys(node.gpus).length > 0;
 }

@@ -1,6 +1,6 @@
 import { userInfo } from "node:os";
 import type { Call } from "../../slurm/call.ts";
-import { parseDuration } from "../../slurm/time.ts";
+import { parseSlurmDuration } from "../../slurm/time.ts";
 
 /** The rules of a site that sinfo does not show, and that `sbatch --test-only` mostly lets pass. */
 export interface Policy {
@@ -107,7 +107,7 @@ function readQos([name = "", flags = "", ...limits]: string[]): [string, Qos] {
 function readLimits([wall = "", perJob = "", perUser = "", ...counts]: string[]): Limits {
   const jobs = counts.filter((count) => /^\d+$/.test(count)).map(Number);
   return {
-    perJob: { ...readAmounts(perJob), time: parseDuration(wall) },
+    perJob: { ...readAmounts(perJob), time: parseSlurmDuration(wall) },
     perUser: { ...readAmounts(perUser), jobs: jobs.length > 0 ? Math.min(...jobs) : undefined },
   };
 }

@@ -9,8 +9,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { dataRoot } from "../../state/paths.ts";
 import { readIfPresent, unlessAbsent } from "../../system/files.ts";
-import { dataRoot } from "../paths.ts";
 import { type Agent, skillFolder } from "./places.ts";
 import SKILL from "./SKILL.md?raw";
 

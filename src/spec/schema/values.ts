@@ -43,7 +43,7 @@ export const httpUrl = z
     "This is not an HTTP URL. Write it like http://127.0.0.1:8080/health.",
   );
 
-export function parsed<T>(parse: (value: string) => T) {
+function parsed<T>(parse: (value: string) => T) {
   return z.string().transform(guarded(parse));
 }
 

@@ -9,7 +9,7 @@ import { stateFolder } from "../../../src/state/paths.ts";
 import { runFolderPath } from "../../../src/tmux/paths.ts";
 import { carrying, FLEET, read, sandbox, tmux } from "../tmux/sandbox.ts";
 
-export const STEADY = "echo ready; exec sleep 600";
+const STEADY = "echo ready; exec sleep 600";
 
 /** Ignores HUP and TERM, and has a child that left its session and one that dropped its marker. */
 export const STUBBORN = `trap '' HUP TERM; setsid sleep 600 & env -u RECONCILE_LAUNCH sleep 600 & ${STEADY}`;

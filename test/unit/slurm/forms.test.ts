@@ -6,7 +6,7 @@ import type { Call } from "../../../src/slurm/call.ts";
 import { findCanceller } from "../../../src/slurm/canceller.ts";
 import { expandHostlist } from "../../../src/slurm/hostlist.ts";
 import { readRecord } from "../../../src/slurm/salloc-record.ts";
-import { parseDuration, parseTime } from "../../../src/slurm/time.ts";
+import { parseSlurmDuration, parseTime } from "../../../src/slurm/time.ts";
 import { DAY, HOUR, SECOND } from "../../../src/system/clock.ts";
 
 test.each([
@@ -18,7 +18,7 @@ test.each([
   ["INVALID", undefined],
   ["Partition_Limit", undefined],
 ])("the duration %s", (text, ms) => {
-  expect(parseDuration(text)).toBe(ms);
+  expect(parseSlurmDuration(text)).toBe(ms);
 });
 
 test.each([
