@@ -17,6 +17,8 @@ if (unknown) throw new Error(`There is no part "${unknown}". The parts: ${[...PA
 const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
 console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, ${memory}, Node ${process.version}`);
 console.log("Each figure is a median, with its quartiles and the number of runs.");
-for (const signal of ["SIGINT", "SIGTERM"])
-  process.on(signal, () => void tidyUp().then(() => process.exit(1)));
+function interrupt(): void {
+  void tidyUp().finally(() => process.exit(1));
+}
+process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
 for (const name of asked) await PARTS.get(name)?.().finally(tidyUp);
