@@ -1,5 +1,5 @@
 import { createMachine } from "xstate";
-import { getAdjacencyMap, getShortestPaths } from "xstate/graph";
+import { adjacencyMapToArray, getAdjacencyMap, getShortestPaths } from "xstate/graph";
 import type { Scene, WrittenSpec } from "./scene.ts";
 import type { Sight, Tally } from "./sight.ts";
 
@@ -56,9 +56,8 @@ export function pathsThrough(model: Model): Step[][] {
   const unreached = Object.keys(model.states).filter((state) => !routes.has(state));
   if (unreached.length > 0) throw new Error(`No event of ${model.id} leads to ${unreached.join(", ")}.`);
 
-  const paths = Object.values(getAdjacencyMap(machine, {})).flatMap(({ state, transitions }) =>
-    Object.values(transitions).map(({ event }) => [...(routes.get(state.value) ?? []), event.type]),
-  );
+  const edges = adjacencyMapToArray(getAdjacencyMap(machine, {}));
+  const paths = edges.map(({ state, event }) => [...(routes.get(state.value) ?? []), event.type]);
   const isPartOf = (path: string[], other: string[]) =>
     other.length > path.length && path.every((event, index) => event === other[index]);
   return paths

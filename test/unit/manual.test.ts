@@ -24,7 +24,9 @@ function parseOnly(args: string[]): void {
   };
   const program = createProgram();
   disarm(program);
-  program.allowExcessArguments(false).action((word?: string) => word && program.error(`No command ${word}`));
+  program.allowExcessArguments(false).action((word?: string) => {
+    if (word) program.error(`No command ${word}`);
+  });
   program.parse(args, { from: "user" });
 }
 

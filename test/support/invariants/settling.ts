@@ -99,7 +99,8 @@ export class Settling implements Observer {
     if (!copy.mark) return undefined;
     if (copy.stray || copy.disowned || copy.mark.revision !== worker.revision)
       return `${name} is not as its spec says`;
-    const homes = worker.allocation === undefined ? [undefined] : this.#runningAs(worker.allocation);
+    const homes: (string | undefined)[] =
+      worker.allocation === undefined ? [undefined] : this.#runningAs(worker.allocation);
     return homes.includes(copy.mark.jobId) ? undefined : `${name} runs in job ${copy.mark.jobId}`;
   }
 
