@@ -39,9 +39,10 @@ export const successorFound = rule("SuccessorQueued", {
 /** `auto` looks at the queue once for each job, at the earliest moment that a renewal could be due. */
 export const forecast = rule("ForecastWait", {
   when(s) {
-    const spec = s.holder && maySeek(s);
-    if (spec?.renewBefore !== "auto" || renewalOf(s)?.waitMs !== undefined) return false;
-    return s.time.reached((s.holder?.endsAt ?? Infinity) - renewalLead(spec, Infinity));
+    const { holder } = s;
+    const spec = holder && maySeek(s);
+    if (!holder || spec?.renewBefore !== "auto" || renewalOf(s)?.waitMs !== undefined) return false;
+    return s.time.reached((holder.endsAt ?? Infinity) - renewalLead(spec, holder, Infinity));
   },
   effect: () => ({ type: "rank", thorough: true }),
 });
@@ -168,7 +169,8 @@ function isSuccessorNeeded(s: AllocationSituation, holder: Job): boolean {
   if (spec === undefined) return false;
   if (isTooShort(s, holder)) return true;
   return (
-    spec.renewBefore !== "never" && s.time.now >= (holder.endsAt ?? Infinity) - renewalLead(spec, Infinity)
+    spec.renewBefore !== "never" &&
+    s.time.now >= (holder.endsAt ?? Infinity) - renewalLead(spec, holder, Infinity)
   );
 }
 

@@ -46,15 +46,21 @@ export function releaseCause(s: AllocationSituation): string | undefined {
 }
 
 /** How long before its end a job's successor is requested. */
-export function renewalLead(spec: AllocationSpec, waitMs = 0): number {
-  if (typeof spec.renewBefore === "number") return spec.renewBefore;
-  return Math.min(waitMs + Math.min(HOUR, spec.timeMs / 10), spec.timeMs / 2);
+export function renewalLead(spec: AllocationSpec, job: Job, waitMs = 0): number {
+  const leadMs =
+    typeof spec.renewBefore === "number"
+      ? spec.renewBefore
+      : Math.min(waitMs + Math.min(HOUR, spec.timeMs / 10), spec.timeMs / 2);
+  // A job that was cut short, as by `minTime`, could be due as it starts, and so could each successor.
+  const grantedMs = (job.endsAt ?? Infinity) - (job.startsAt ?? 0);
+  const isCutShort = job.owner === "us" && grantedMs <= spec.timeMs - MINUTE;
+  return isCutShort ? Math.min(leadMs, grantedMs / 2) : leadMs;
 }
 
 /** When the holder's successor is due. With `renewBefore: never`, when it would be. */
 export function renewalAt({ memory }: AllocationSituation, spec: AllocationSpec, job: Job): number {
   const waitMs = memory.renewal?.of === job.id ? memory.renewal.waitMs : undefined;
-  return (job.endsAt ?? Infinity) - renewalLead(spec, waitMs);
+  return (job.endsAt ?? Infinity) - renewalLead(spec, job, waitMs);
 }
 
 /** Looks for steps, but only where a release or a renewal hangs on the answer. */
