@@ -52,7 +52,8 @@ export function unhealthyFor(s: Seen): string | undefined {
   if (!spec || health?.badSince === undefined || health.state === "unknown") return undefined;
   const patienceMs = spec.everyMs * (health.everWell ? spec.failures - 1 : spec.failures);
   if (health.bad < spec.failures || health.at < health.badSince + patienceMs) return undefined;
-  return `It was ${health.state} in ${health.bad} probes in a row. ${health.detail ?? ""}`.trim();
+  const detail = health.detail ? ` ${health.detail.replace(/(?<![.!?])$/, ".")}` : "";
+  return `It was ${health.state} in ${health.bad} probes in a row.${detail}`;
 }
 
 export const unhealthy = rule("Unhealthy", {

@@ -51,10 +51,9 @@ export async function bringUp(
   const failed = rows.find((row) => row.state === "backoff");
   if (failed) throw new UserError(`${failed.name} did not stay up: ${failed.message}`);
   const [first, ...others] = rows;
-  if (first)
-    warn(
-      `${first.name}${others.length > 0 ? ` and ${others.length} more` : ""}: ${first.state}. ${first.message}`,
-    );
+  if (first === undefined) return warn(`${name} has no replicas. Raise \`replicas\` in the spec to run it.`);
+  const detail = first.message === "Running." ? "" : ` ${first.message}`;
+  warn(`${first.name}${others.length > 0 ? ` and ${others.length} more` : ""}: ${first.state}.${detail}`);
 }
 
 /** Leaves a detached watcher where none is live. */

@@ -5,9 +5,16 @@ import { needsPerson, type Row } from "../status/verdicts.ts";
 import { UserError } from "../system/errors.ts";
 import { durationOption } from "./duration-option.ts";
 import { Progress } from "./progress.ts";
+import { warn } from "./say.ts";
 
 /** More lines than this say nothing new. */
 const MOST_LISTED = 10;
+
+/** These wait for steps and busy agents. Someone who stops waiting must know whether that called them off. */
+const WAITS_FOR_WORK = new Set(["stop", "restart", "pause", "down"]);
+const LEFT_TO_WATCHER = "The request stands, and the watcher will finish it. --force does not wait.";
+const LEFT_UNDONE =
+  "It is not finished, and no watcher is live to finish it. Run it again. --force does not wait.";
 
 interface Goal extends Pick<Conversation, "request" | "reminder" | "watchJobs"> {
   /** The resources that are not yet where the command wants them. */
@@ -27,14 +34,21 @@ export async function follow(target: Target, goal: Goal): Promise<FleetStatus> {
     progress.waitingFor(lagging);
     return goal.isOver ? goal.isOver(status, local) : lagging.every((row) => isBlocked(row, status));
   };
-  const { status, timedOut } = await converse(target, { ...goal, timeoutMs, isOver }).finally(() =>
+  const onLeave = (local: boolean) => {
+    progress.end();
+    if (WAITS_FOR_WORK.has(goal.request.type)) warn(local ? LEFT_UNDONE : LEFT_TO_WATCHER);
+  };
+  const { status, timedOut } = await converse(target, { ...goal, timeoutMs, isOver, onLeave }).finally(() =>
     progress.end(),
   );
   const failed = goal.lagging(status).filter((row) => timedOut || isBlocked(row, status));
   if (failed.length === 0 && !timedOut) return status;
   const lines = failed
     .slice(0, MOST_LISTED)
-    .map((row) => `${row.name} is ${row.state}: ${row.waiting ?? row.message}`);
+    .map(
+      (row) =>
+        `${row.name} is ${row.state === "backoff" ? "failing" : row.state}: ${row.waiting ?? row.message}`,
+    );
   if (failed.length > MOST_LISTED)
     lines.push(`… and ${failed.length - MOST_LISTED} more; see \`reconcile status\`.`);
   if (status.stale && !lines.join().includes(status.stale.message)) lines.push(status.stale.message);

@@ -122,7 +122,10 @@ export class Reconciler implements Loop {
   }
 
   status(): FleetStatus {
-    const { listing, outage } = this.queue;
+    const { listing } = this.queue;
+    // `down` looks for leftover jobs in any fleet, but one of workers alone needs no Slurm.
+    const needless = this.queue.outage?.missing && this.roster.allocations.size === 0;
+    const outage = needless ? undefined : this.queue.outage;
     const { pause } = this.wishes;
     return {
       fleet: this.fleet.name,
@@ -130,7 +133,7 @@ export class Reconciler implements Loop {
       observedAt: isoTime(this.roster.allocations.size > 0 ? listing?.askedAt : this.#view.seenAt),
       watcher: null,
       allocations: [...this.roster.allocations.values()].map((one) => one.status()),
-      workers: [...this.roster.workers.values()].map((one) => one.status()),
+      workers: this.roster.workersInOrder.map((one) => one.status()),
       stale: outage && { since: isoTime(outage.since) ?? "", message: outage.message },
       rejectedEdit: this.rejectedEdit,
       unsaved: this.publisher.failure,

@@ -42,6 +42,11 @@ export class Roster implements Neighbours {
     return [...this.allocations.values(), ...this.workers.values()];
   }
 
+  /** As the spec lists them, so that a new replica stands beside its siblings. Those that have left it come last. */
+  get workersInOrder(): Worker[] {
+    return [...new Set([...[...this.#families.values()].flat(), ...this.workers.values()])];
+  }
+
   allocation(name: string, restore = false): Allocation {
     let allocation = this.allocations.get(name);
     if (allocation === undefined) {

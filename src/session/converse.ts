@@ -4,6 +4,7 @@ import { liveHolder } from "../state/lease.ts";
 import type { FleetStatus } from "../status/types.ts";
 import { type Line, remoteLine } from "./line.ts";
 import type { Target } from "./locate.ts";
+import { onInterrupt } from "./signals.ts";
 
 export interface Conversation {
   request: Request;
@@ -14,6 +15,8 @@ export interface Conversation {
   timeoutMs?: number;
   /** The command may wait long, so a job's end should wake its loop. */
   watchJobs?: boolean;
+  /** The command is being ended, by a signal or its time limit, with the request made but not yet carried out. */
+  onLeave?(local: boolean): void;
 }
 
 /**
@@ -28,20 +31,30 @@ export async function converse(
   let { request } = talk;
   for (;;) {
     const line = await connect(target, talk);
+    let forget = () => {};
     try {
       if (!(await line.ask(request))) continue;
+      forget = onInterrupt((code) => {
+        talk.onLeave?.(line.local);
+        // A loop in this process gives up its lease first, and then exits.
+        if (!line.local) process.exit(code);
+      });
       // Every other request can be made twice.
       if (request.type === "restart") request = { type: "look" };
       let askedAt = Date.now();
       for (let status = await line.next(); status; status = await line.next()) {
         if (talk.isOver(status, line.local)) return { status, timedOut: false };
-        if (Date.now() >= deadline) return { status, timedOut: true };
+        if (Date.now() >= deadline) {
+          talk.onLeave?.(line.local);
+          return { status, timedOut: true };
+        }
         if (talk.reminder && Date.now() > askedAt + DEMAND_LASTS_MS / 3) {
           askedAt = Date.now();
           await line.ask(talk.reminder);
         }
       }
     } finally {
+      forget();
       await line.close();
     }
   }

@@ -89,7 +89,7 @@ function describeJobless(
   }
   if (state === "recreate") return { state, reason: "Backoff", message: "It has no job.", ...memory.setback };
   const unclear = memory.order?.intent !== undefined && memory.order.intent.jobId === undefined;
-  const message = unclear ? "Waiting to learn whether the request reached the queue." : "Requesting a job.";
+  const message = unclear ? "Requesting a job. Slurm has not yet confirmed it." : "Requesting a job.";
   return { state, reason: "Requesting", message };
 }
 

@@ -81,6 +81,9 @@ function judge(name: string, state: string, s: WorkerSituation, standing: Standi
     case "stopping":
       return { state, reason: "Stopping", message: s.failure ?? "Waiting for its processes to end." };
     case "stalled":
+      // `start` has had it checked afresh, and must not take the old cause for the answer.
+      if (standing.tended && sighting.kind === "absent" && (memory.nudged || memory.retryAt === undefined))
+        return judge(name, "starting", s, standing);
       // The log may lag the exit, so its last words are read now rather than stored then.
       return sighting.kind === "exited"
         ? {

@@ -27,6 +27,10 @@ export function verdictOf(status: FleetStatus, now: number): Remark {
   ];
   if (isAtRest(status)) return { tone: "resting", text: `The fleet is down. ${BRING_UP} brings it up.` };
   if (troubles.length > 0) return { tone: "wrong", text: `Needs attention: ${some(troubles, 3)}.` };
+  if (status.down && status.watcher?.tends === "fleet") {
+    const left = rows.filter((row) => !isGone(row)).map((row) => row.name);
+    if (left.length > 0) return { tone: "moving", text: `Going down: it waits for ${some(left, 3)}.` };
+  }
   if (status.paused) return { tone: "resting", text: describePause(status.paused, now) };
   const moving = having("moving");
   if (moving.length > 0) {

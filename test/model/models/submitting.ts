@@ -91,7 +91,7 @@ export const submitErrors = defineModel({
     },
     onItsWay: {
       shows: UNSURE,
-      says: /whether the request reached the queue/,
+      says: /Slurm has not yet confirmed it/,
       on: { aMinute: "running", arrivesAndFails: ["running", { submits: 1 }], stop: "stoppedUnsure" },
     },
     stoppedUnsure: { shows: UNSURE, on: { aMinute: ["stopped", { cancels: 1 }] } },

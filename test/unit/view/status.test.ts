@@ -92,6 +92,7 @@ test.for<[string, Partial<FleetStatus>]>([
     { workers: replicas("w", 1, { restarts: 4, failures: 4, lastError: "x", startedAt: at(0) }) },
   ],
   ["Under way: cursor-agent is pending.", { allocations: [{ ...agent, state: "pending", ready: false }] }],
+  ["Going down: it waits for cursor-agent.", { down: true }],
   ["Up, but not watched", { watcher: null }],
   ["2h from now", { paused: { until: at(2 * HOUR) } }],
   ["the state is not being saved", { unsaved: "ENOSPC" }],
