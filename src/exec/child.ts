@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 import { codeOf, UserError } from "../system/errors.ts";
 import { readIfPresent } from "../system/files.ts";
 
-export const PASSED_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"] as const;
+const PASSED_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"] as const;
 
 export type PassedSignal = (typeof PASSED_SIGNALS)[number];
 

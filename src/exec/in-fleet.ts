@@ -5,7 +5,7 @@ import { readStatus } from "../state/published.ts";
 import { noteStarting } from "../state/starting.ts";
 import { acquire, publishedJob } from "./acquire.ts";
 import { runInJob } from "./in-job.ts";
-import type { Patience, Seat, Task } from "./types.ts";
+import type { Patience, Task, Venue } from "./types.ts";
 
 /** Runs the command in an allocation of the fleet, acquiring a job first where there is none. */
 export async function runInFleet(
@@ -35,10 +35,10 @@ export async function runInFleet(
   }
 }
 
-export async function runAndNote(task: Task, { folder }: Target, seat: Seat): Promise<number> {
+export async function runAndNote(task: Task, { folder }: Target, venue: Venue): Promise<number> {
   const startedAt = Date.now();
-  const code = await runInJob(task, seat);
-  noteExec(folder, seat.jobId, startedAt, Date.now());
+  const code = await runInJob(task, venue);
+  noteExec(folder, venue.jobId, startedAt, Date.now());
   return code;
 }
 

@@ -1,26 +1,24 @@
 import { drainingName, successorName } from "../../machines/allocation/names.ts";
 import { serves } from "../../machines/allocation/serves.ts";
-import { slurmCaller } from "../slurm/call.ts";
-import { listJobs } from "../slurm/jobs.ts";
 import { messageOf, UserError } from "../system/errors.ts";
-import type { Seat } from "./types.ts";
+import { findJob } from "./find-job.ts";
+import type { Venue } from "./types.ts";
 
 /**
  * The job that `SLURM_JOB_ID` names, if it is this allocation's and can be used. A live job of another name is
  * refused: it has another size, and a second job must not be nested in it. One that has ended is ignored.
  */
-export async function inheritedSeat(
+export async function inheritedVenue(
   env: NodeJS.ProcessEnv,
   name: string,
   needsMs: number,
-): Promise<Seat | undefined> {
+): Promise<Venue | undefined> {
   const jobId = env.SLURM_JOB_ID ?? "";
   if (!/^\d+$/.test(jobId))
     throw new UserError(`SLURM_JOB_ID is "${jobId}", which is no job's id. Unset it.`);
-  const jobs = await listJobs(slurmCaller(env), { fleet: "", env, jobId }).catch((error: unknown) => {
+  const job = await findJob(jobId, env).catch((error: unknown) => {
     throw new UserError(`Slurm gives no answer. ${messageOf(error)}`);
   });
-  const job = jobs.find(({ id }) => id === jobId);
   if (job === undefined || job.phase === "ended" || job.name === drainingName(name)) return undefined;
   if (job.name !== name && job.name !== successorName(name)) {
     throw new UserError(

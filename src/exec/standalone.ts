@@ -2,20 +2,20 @@ import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { rankLanes } from "../lanes/rank.ts";
 import { createSlurm } from "../slurm/adapter.ts";
-import { complaintIn, notOnPath, slurmCaller, slurmEnvironment } from "../slurm/call.ts";
-import { listJobs } from "../slurm/jobs.ts";
+import { complaintIn, notOnPath, slurmEnvironment } from "../slurm/call.ts";
 import { requestArgs } from "../slurm/request.ts";
 import type { AllocationSpec, Lane } from "../spec/types.ts";
 import { MINUTE, SECOND } from "../system/clock.ts";
 import { messageOf, UserError } from "../system/errors.ts";
 import { which } from "../system/which.ts";
 import { endWithThisProcess, exitOf } from "./child.ts";
+import { findJob } from "./find-job.ts";
 import { runInJob } from "./in-job.ts";
-import type { Patience, Seat, Task } from "./types.ts";
+import type { Patience, Task, Venue } from "./types.ts";
 import { checkNeeds, expectedStart, patiently } from "./waiting.ts";
 
 /** Not the allocation's name, so that no watcher adopts a job that is about to go. */
-export const STANDALONE_JOB = "reconcile-standalone";
+const STANDALONE_JOB = "reconcile-standalone";
 
 /** salloc releases the job when this ends, which it does when this process closes the pipe, or dies. */
 const HOLD = 'echo "reconcile-granted $SLURM_JOB_ID"; read -r line; exit 0';
@@ -35,15 +35,15 @@ export async function runStandalone(task: Task, spec: AllocationSpec, patience: 
       request = requestJob(spec, await bestLane(spec, env), env);
       return Promise.race([request.granted, explainWait(request, env, say)]);
     });
-    return await runInJob(task, await seatIn(jobId, env));
+    return await runInJob(task, await venueIn(jobId, env));
   } finally {
     await request?.release();
   }
 }
 
 /** Not from SLURM_JOB_CPUS_PER_NODE, which counts threads that a step may not be allowed. */
-async function seatIn(jobId: string, env: NodeJS.ProcessEnv): Promise<Seat> {
-  const [job] = await listJobs(slurmCaller(env), { fleet: "", env, jobId }).catch((error: unknown) => {
+async function venueIn(jobId: string, env: NodeJS.ProcessEnv): Promise<Venue> {
+  const job = await findJob(jobId, env).catch((error: unknown) => {
     throw new UserError(`The command did not run. ${messageOf(error)}`);
   });
   return { jobId, cpus: job?.cpus ?? 1 };
@@ -100,7 +100,7 @@ async function explainWait(
     await sleep(gap);
     const jobId = queuedAs();
     if (jobId === undefined) continue;
-    const [job] = await listJobs(slurmCaller(env), { fleet: "", env, jobId }).catch(() => []);
+    const job = await findJob(jobId, env).catch(() => undefined);
     if (job?.wait?.outlook === "never") throw new UserError(`Job ${jobId} cannot start. ${job.wait.message}`);
     if (job?.wait) say(`Job ${jobId} is queued. ${job.wait.message}${expectedStart(job.startsAt)}`);
   }

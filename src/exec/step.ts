@@ -8,7 +8,7 @@ import { endWithThisProcess, exitOf, type PassedSignal, relay, terminalStanding 
 import onNode from "./on-node.bash?raw";
 import { forwardSignals } from "./step-signals.ts";
 import { Transcript } from "./transcript.ts";
-import type { Seat, Task } from "./types.ts";
+import type { Task, Venue } from "./types.ts";
 
 const SCRIPT = onNode.replaceAll(/^\s*#.*\n/gm, "");
 
@@ -26,12 +26,12 @@ export interface StepReport extends Pick<Transcript, "stepId" | "end" | "aside" 
 }
 
 /** Runs the command as one step of a job. */
-export async function runStep(task: Task, seat: Seat): Promise<StepReport> {
+export async function runStep(task: Task, venue: Venue): Promise<StepReport> {
   const { pty, copy } = task;
   const transcript = new Transcript();
-  const step = () => transcript.stepId && `${seat.jobId}.${transcript.stepId}`;
+  const step = () => transcript.stepId && `${venue.jobId}.${transcript.stepId}`;
   const signals = forwardSignals(() => srun, step, task.env);
-  const srun = spawn("srun", stepArguments(task, seat, transcript.mark), {
+  const srun = spawn("srun", stepArguments(task, venue, transcript.mark), {
     env: stepEnvironment(task.env),
     // In a session of its own, srun gets each signal from this process alone.
     detached: !pty,
@@ -50,11 +50,11 @@ export async function runStep(task: Task, seat: Seat): Promise<StepReport> {
     if (!hadBegun && transcript.stepId !== undefined) began();
     return broken ? Buffer.alloc(0) : output;
   };
-  const sayWhy = () => task.warn(`Waiting for Slurm to start the command in job ${seat.jobId}.`);
+  const sayWhy = () => task.warn(`Waiting for Slurm to start the command in job ${venue.jobId}.`);
   const slow = pty ? undefined : setTimeout(sayWhy, SLOW_START_MS);
   const began = () => {
     clearTimeout(slow);
-    seat.onStarted?.();
+    venue.onStarted?.();
   };
   try {
     const [srunCode] = await Promise.all([
@@ -70,9 +70,9 @@ export async function runStep(task: Task, seat: Seat): Promise<StepReport> {
   }
 }
 
-function stepArguments({ argv, cwd, pty, startBy }: Task, seat: Seat, mark: string): string[] {
+function stepArguments({ argv, cwd, pty, startBy }: Task, venue: Venue, mark: string): string[] {
   const name = `exec:${basename(argv[0]).replaceAll(/[^\w.+-]/g, "_")}`.slice(0, 40);
-  const [, ...options] = srunIn({ jobId: seat.jobId, cpus: seat.cpus, name });
+  const [, ...options] = srunIn({ jobId: venue.jobId, cpus: venue.cpus, name });
   const how = pty ? "pty" : isSameFile(1, 2) ? "merged" : "apart";
   const command = argv.map((word) => (word.startsWith(":") ? `:${word}` : word));
   const onNode = [...PLAIN_BASH, SCRIPT, "reconcile", mark, how, cwd, ...command];

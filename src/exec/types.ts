@@ -14,7 +14,7 @@ export interface Task {
 }
 
 /** A job that a command can run in now. */
-export interface Seat {
+export interface Venue {
   jobId: string;
   /** On one node. */
   cpus: number;

@@ -1,9 +1,9 @@
 import { describeEnd } from "../../machines/allocation/endings.ts";
-import { complaintIn, slurmCaller } from "../slurm/call.ts";
-import { listJobs } from "../slurm/jobs.ts";
+import { complaintIn } from "../slurm/call.ts";
 import type { Job } from "../slurm/types.ts";
 import { EXIT, messageOf, UserError } from "../system/errors.ts";
 import { codeOfSignal } from "./child.ts";
+import { findJob } from "./find-job.ts";
 import type { StepReport } from "./step.ts";
 import type { Task } from "./types.ts";
 
@@ -31,7 +31,7 @@ export async function judgeStep(report: StepReport, task: Task, jobId: string): 
   const code = task.pty ? srunCode : end?.code;
   let job: Job | undefined;
   try {
-    [job] = await listJobs(slurmCaller(task.env), { fleet: "", env: task.env, jobId });
+    job = await findJob(jobId, task.env);
   } catch (error) {
     if (code !== undefined && !end?.signalled && !cancelled) return code;
     throw new UserError(`The command was cut off, and job ${jobId} may be lost. ${messageOf(error)}`);

@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { mkdir, open, readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf } from "../system/errors.ts";
+import { meansAbsent } from "../system/files.ts";
 import { disownedIn, type LaunchRecord, parseRecords, RECORD_FILES } from "./records.ts";
 import type { Site } from "./site.ts";
 
@@ -47,7 +47,7 @@ async function readHost(folder: string) {
     try {
       return await readHostOnce(folder);
     } catch (error) {
-      if (!isGone(error) || attempt === READ_ATTEMPTS) throw error;
+      if (!meansAbsent(error) || attempt === READ_ATTEMPTS) throw error;
     }
   }
 }
@@ -95,11 +95,7 @@ async function fileServerTime(folder: string): Promise<number | undefined> {
 
 async function list(folder: string): Promise<string[]> {
   return readdir(folder).catch((error: unknown) => {
-    if (isGone(error)) return [];
+    if (meansAbsent(error)) return [];
     throw error;
   });
-}
-
-function isGone(error: unknown): boolean {
-  return ["ENOENT", "ENOTDIR", "ESTALE"].includes(codeOf(error) ?? "");
 }

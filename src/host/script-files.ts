@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { writeFileSync } from "atomically";
+import { replaceFile } from "../state/json.ts";
 import { SECOND } from "../system/clock.ts";
 import { UserError } from "../system/errors.ts";
 import { run } from "../system/run.ts";
@@ -10,7 +10,7 @@ const MKFIFO_TIMEOUT_MS = 10 * SECOND;
 /** Replaced whole, because a shell may be reading the last one. */
 export function installScript(runFolder: string, name: string, text: string): string {
   const file = join(runFolder, name);
-  writeFileSync(file, text, { mode: 0o600, fsync: false });
+  replaceFile(file, text);
   return file;
 }
 

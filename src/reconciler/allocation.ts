@@ -144,7 +144,7 @@ export class Allocation extends Resource<AllocationMemory, AllocationSituation, 
         };
       case "inspect": {
         // Read first: a notice is only withdrawn once its step can be seen.
-        const starting = store.isStarting?.(effect.jobId);
+        const starting = store.isStarting(effect.jobId);
         const usage = await slurm.usage(effect.jobId, effect.previous);
         const unseen = starting && usage.steps.length === 0 && { used: true, steps: ["exec (starting)"] };
         return { type: "inspected", jobId: effect.jobId, usage: { ...usage, ...unseen } };

@@ -27,7 +27,7 @@ export interface Store {
   /** When `exec` last ran in a job, or 0. */
   lastExec(jobId: string): number;
   /** Whether `exec` is about to start a step in a job. A store that no `exec` uses leaves it out. */
-  isStarting?(jobId: string): boolean;
+  isStarting(jobId: string): boolean;
 }
 
 export interface Journal {

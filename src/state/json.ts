@@ -15,10 +15,13 @@ export function readJson<T extends object>(file: string): Partial<T> | undefined
   }
 }
 
-/** A reader on any host sees the old file or the new one, never a part. */
 export function writeJson(file: string, value: object, durable = false): void {
-  const draft = writeDraft(file, JSON.stringify(value), durable);
-  renameSync(draft, file);
+  replaceFile(file, JSON.stringify(value), durable);
+}
+
+/** A reader on any host sees the old file or the new one, never a part. */
+export function replaceFile(file: string, text: string, durable = false): void {
+  renameSync(writeDraft(file, text, durable), file);
 }
 
 /** Writes a hidden file beside `file`, under a name that no other process on any host uses. */

@@ -17,7 +17,11 @@ export function unlessAbsent<T>(access: () => T): T | undefined {
   try {
     return access();
   } catch (error) {
-    if (ABSENT.has(codeOf(error) ?? "")) return undefined;
+    if (meansAbsent(error)) return undefined;
     throw error;
   }
+}
+
+export function meansAbsent(error: unknown): boolean {
+  return ABSENT.has(codeOf(error) ?? "");
 }

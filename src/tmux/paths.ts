@@ -21,13 +21,13 @@ export function runFolderPath(fleet: string, env: NodeJS.ProcessEnv): string {
 /** Makes the run folder where it is missing, as it may be at any time: sites clean /tmp. */
 export function makeRunFolder(fleet: string, env: NodeJS.ProcessEnv): string {
   const folder = runFolderPath(fleet, env);
-  makePrivateFolder(dirname(folder));
-  makePrivateFolder(folder);
+  makeGuardedFolder(dirname(folder));
+  makeGuardedFolder(folder);
   return folder;
 }
 
 /** Anyone can make a name in /tmp first, and launch files hold secrets and are run. */
-export function makePrivateFolder(folder: string): void {
+export function makeGuardedFolder(folder: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const stats = lstatSync(folder);
   if (!stats.isDirectory() || stats.uid !== uid() || (stats.mode & 0o077) !== 0) {

@@ -6,10 +6,10 @@ import { codeOf, UserError } from "../system/errors.ts";
 import { listIfPresent } from "../system/files.ts";
 import { signalProcess } from "../system/signal.ts";
 import { SERVER_MARKER } from "./launch-file.ts";
-import { makePrivateFolder } from "./paths.ts";
+import { makeGuardedFolder } from "./paths.ts";
 
 /** The kernel's limit on the path of a socket. */
-const LONGEST_SOCKET_BYTES = 107;
+export const LONGEST_SOCKET_BYTES = 107;
 const REPAIR_POLL_MS = 20;
 const REPAIR_POLLS = 250;
 /** A server that is just starting or ending has no socket either, and is left alone for this many polls. */
@@ -22,7 +22,7 @@ export async function reachServer(socket: string): Promise<boolean> {
     const pid = findServer(socket);
     if (pid === undefined) return false;
     if (poll % POLLS_BEFORE_SIGNAL === 0) {
-      makePrivateFolder(dirname(socket));
+      makeGuardedFolder(dirname(socket));
       signalProcess(pid, "SIGUSR1");
     }
     await sleep(REPAIR_POLL_MS);

@@ -21,4 +21,8 @@ function interrupt(): void {
   void tidyUp().finally(() => process.exit(1));
 }
 process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
-for (const name of asked) await PARTS.get(name)?.().finally(tidyUp);
+try {
+  for (const name of asked) await PARTS.get(name)?.().then(tidyUp);
+} finally {
+  await tidyUp();
+}

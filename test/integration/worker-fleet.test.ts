@@ -167,7 +167,7 @@ describe.concurrent("any worker", () => {
     const count = () =>
       ["1001", "1002", "1003"].map((n) => copiesOf(fleet, "w", new RegExp(`^sleep ${n}`)).length);
     const upsets = [
-      () => kill(fleet.worker("w")?.pid),
+      async () => kill(fleet.worker("w")?.pid),
       () => fleet.tmux("kill-server"),
       () => fleet.run(["restart", "w"]),
     ];

@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join, resolve } from "node:path";
-import { writeFileSync } from "atomically";
 import { quote } from "shlex";
+import { replaceFile } from "../../src/state/json.ts";
 import { readIfPresent } from "../../src/system/files.ts";
 
 const DOUBLE = resolve("test/support/cursor-double.cjs");
@@ -40,7 +40,7 @@ export function cursorDouble(home: string) {
   const control = (file: string) => join(home, ".cursor-double", file);
   const authFile = join(home, ".config/cursor/auth.json");
   const set = (file: string, content: string | false) =>
-    content === false ? rmSync(file, { force: true }) : writeFileSync(file, content, { fsync: false });
+    content === false ? rmSync(file, { force: true }) : replaceFile(file, content);
   const lines = <T>(file: string) =>
     (readIfPresent(control(file)) ?? "")
       .split("\n")
@@ -51,7 +51,7 @@ export function cursorDouble(home: string) {
     /** Puts `cursor-agent` and `agent` in `bin`, and returns the first. */
     install(bin = join(home, ".local/bin")): string {
       mkdirSync(bin, { recursive: true });
-      writeFileSync(join(bin, "cursor-agent"), PROGRAM, { mode: 0o755, fsync: false });
+      writeFileSync(join(bin, "cursor-agent"), PROGRAM, { mode: 0o755 });
       symlinkSync("cursor-agent", join(bin, "agent"));
       return join(bin, "cursor-agent");
     },

@@ -49,6 +49,7 @@ export class Ports {
       store: {
         load: () => store.load(),
         lastExec: (jobId) => store.lastExec(jobId),
+        isStarting: () => store.isStarting(),
         save: (record) => this.#write({ type: "save" }, () => store.save(record)),
         publish: (status) => this.#write({ type: "publish" }, () => store.publish(status)),
       },

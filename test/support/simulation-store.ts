@@ -29,6 +29,11 @@ export class SimulatedStore implements Store {
     this.#status = this.#write(status);
   }
 
+  /** A simulated step starts at once. */
+  isStarting(): boolean {
+    return false;
+  }
+
   lastExec(jobId: string): number {
     return this.execTimes.get(jobId) ?? 0;
   }

@@ -44,21 +44,21 @@ async function dispatch(task: Task, context: Context, options: ExecOptions, pati
   const { env } = context;
   if (isInStep(env) || !hasSlurm(env)) return (await import("../../exec/direct.ts")).runDirectly(task);
   const inherited = async (name: string) =>
-    (await import("../../exec/inherited.ts")).inheritedSeat(env, name, patience.needsMs);
+    (await import("../../exec/inherited.ts")).inheritedVenue(env, name, patience.needsMs);
 
   if (options.standalone) {
     const { standaloneSpec } = await import("../../exec/choose.ts");
     const spec = await standaloneSpec(context, options.allocation, sizeOf(options));
-    const seat = env.SLURM_JOB_ID && (await inherited(spec.name));
-    if (seat) return runInJob(task, seat);
+    const venue = env.SLURM_JOB_ID && (await inherited(spec.name));
+    if (venue) return runInJob(task, venue);
     return (await import("../../exec/standalone.ts")).runStandalone(task, spec, patience);
   }
 
   const target = await locate(context);
   if (env.SLURM_JOB_ID) {
     const { nameIn } = await import("../../exec/choose.ts");
-    const seat = await inherited(await nameIn(target, options.allocation));
-    if (seat) return runAndNote(task, target, seat);
+    const venue = await inherited(await nameIn(target, options.allocation));
+    if (venue) return runAndNote(task, target, venue);
   }
   return runInFleet(task, target, options.allocation, patience);
 }

@@ -13,8 +13,8 @@ export const run: Run<WaitOptions> = async (context, options, [typed]) => {
   if (!hasSlurm(env)) throw new UserError("Slurm is not on PATH. Load its module, or use a login node.");
   if (env.SLURM_JOB_ID) {
     const name = await (await import("../../exec/choose.ts")).nameIn(target, typed);
-    const seat = await (await import("../../exec/inherited.ts")).inheritedSeat(env, name, patience.needsMs);
-    if (seat) return print(seat.jobId);
+    const venue = await (await import("../../exec/inherited.ts")).inheritedVenue(env, name, patience.needsMs);
+    if (venue) return print(venue.jobId);
   }
   // Unlike `exec`, its caller cannot try again, so the job is confirmed, and its idle time starts anew.
   print((await acquire(target, typed, patience)).jobId);

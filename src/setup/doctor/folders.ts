@@ -4,15 +4,13 @@ import { dirname, join } from "node:path";
 import { quote } from "shlex";
 import { stateFolder } from "../../state/paths.ts";
 import { codeOf, messageOf } from "../../system/errors.ts";
-import { fleetSocket, makePrivateFolder } from "../../tmux/paths.ts";
+import { fleetSocket, makeGuardedFolder } from "../../tmux/paths.ts";
+import { LONGEST_SOCKET_BYTES } from "../../tmux/socket.ts";
 import { withTilde } from "../tilde.ts";
 import { type Finding, ok, problem, problemFrom, warning } from "./finding.ts";
 
 /** One worker's two logs. */
 const LOW_BYTES = 20e6;
-
-/** Linux's limit on the path of a socket. */
-const LONGEST_SOCKET = 107;
 
 /** statfs's numbers for tmpfs and ramfs. */
 const IN_MEMORY = [0x01021994, 0x858458f6];
@@ -61,7 +59,7 @@ function checkState(folder: string, env: NodeJS.ProcessEnv): Finding {
 }
 
 function checkSocket(socket: string): Finding[] {
-  if (Buffer.byteLength(socket) > LONGEST_SOCKET)
+  if (Buffer.byteLength(socket) > LONGEST_SOCKET_BYTES)
     return [
       problem(
         "state",
@@ -70,7 +68,7 @@ function checkSocket(socket: string): Finding[] {
       ),
     ];
   try {
-    if (lstatSync(dirname(socket), { throwIfNoEntry: false })) makePrivateFolder(dirname(socket));
+    if (lstatSync(dirname(socket), { throwIfNoEntry: false })) makeGuardedFolder(dirname(socket));
     return [];
   } catch (error) {
     return [problemFrom("state", messageOf(error))];
