@@ -21,6 +21,8 @@ interface Goal extends Pick<Conversation, "request" | "reminder" | "watchJobs"> 
   lagging(status: FleetStatus): Row[];
   /** Left out, it is over when nothing lags, or when all that lags needs a person. */
   isOver?: Conversation["isOver"];
+  /** A later command has undone the request, so the wait would never end. */
+  isUndone?(status: FleetStatus): boolean;
   /** As typed after `--timeout`. */
   timeout?: string;
 }
@@ -30,6 +32,10 @@ export async function follow(target: Target, goal: Goal): Promise<FleetStatus> {
   const progress = new Progress();
   const timeoutMs = goal.timeout === undefined ? undefined : durationOption("--timeout", goal.timeout);
   const isOver: Conversation["isOver"] = (status, local) => {
+    if (goal.isUndone?.(status))
+      throw new UserError(
+        `This \`${goal.request.type}\` was called off before it had finished. See \`reconcile status\`.`,
+      );
     const lagging = goal.lagging(status);
     progress.waitingFor(lagging);
     return goal.isOver ? goal.isOver(status, local) : lagging.every((row) => isBlocked(row, status));

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { locate, specOf } from "../../session/locate.ts";
+import { downMark } from "../../state/source.ts";
 import type { FleetStatus } from "../../status/types.ts";
 import { isDown, isGone, rowsOf } from "../../status/verdicts.ts";
 import type { Run } from "../define.ts";
@@ -16,6 +17,7 @@ export const run: Run<{ force?: boolean; timeout?: string }> = async (
     request: { type: "down", force },
     timeout,
     lagging,
+    isUndone: (status) => !isDown(status) && downMark(target.folder) === undefined,
     // A watcher ends once the fleet is down. This process then takes the lease, which proves that it has.
     isOver: (status, local) =>
       isDown(status) ? local : status.settled && lagging(status).every((row) => isBlocked(row, status)),

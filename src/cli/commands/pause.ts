@@ -13,6 +13,7 @@ export const run: Run<{ until?: string; force?: boolean; timeout?: string }> = a
     request: { type: "pause", until, force: options.force ?? false },
     timeout: options.timeout,
     lagging: (status) => rowsOf(status).filter((row) => !isGone(row)),
+    isUndone: (status) => status.paused === undefined,
   });
   // Only a watcher can end the pause on time.
   if (until !== undefined) await ensureWatcher(target);

@@ -17,6 +17,7 @@ export const run: Run<{ force?: boolean; timeout?: string }> = async (
     timeout,
     // An external session that is named is stopped too.
     lagging: (status) => rowsNamed(status, name).filter((row) => !isGone(row) || row.state === "external"),
+    isUndone: (status) => status.settled && rowsNamed(status, name).some((row) => row.ready && !row.waiting),
   });
   warn(`${name} is stopped until \`reconcile start ${name}\`.`);
 };
