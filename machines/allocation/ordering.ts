@@ -13,7 +13,7 @@ import { wantsJob, wantsSuccessor } from "./use.ts";
  * After a submit with no clear result, the controller must answer for this long without showing the job before
  * another is sent. It is three times Slurm's default MessageTimeout.
  */
-export const UNCLEAR_PATIENCE_MS = 30 * SECOND;
+const UNCLEAR_PATIENCE_MS = 30 * SECOND;
 
 export const ordered = rule("Ordered", {
   when: ({ memory }) => memory.order,

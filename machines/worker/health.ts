@@ -46,7 +46,7 @@ export const probed = rule("Probed", {
 });
 
 /** A starting worker is probed more often than `every`, so the time must have passed as well as the count. */
-export function unhealthyFor(s: Seen): string | undefined {
+function unhealthyFor(s: Seen): string | undefined {
   const spec = healthSpecOf(s);
   const { health } = s.memory;
   if (!spec || health?.badSince === undefined || health.state === "unknown") return undefined;

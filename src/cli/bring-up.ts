@@ -2,7 +2,7 @@ import { type Context, locate, specOf, type Target } from "../session/locate.ts"
 import { resumeService } from "../setup/service/resume.ts";
 import { replicasOf } from "../spec/replicas.ts";
 import { liveHolder } from "../state/lease.ts";
-import { lastApplied, markUp, recordApplied } from "../state/source.ts";
+import { markUp, recordAppliedIfFirst } from "../state/source.ts";
 import type { FleetStatus } from "../status/types.ts";
 import { type Row, rowsNamed } from "../status/verdicts.ts";
 import { EXIT, UserError } from "../system/errors.ts";
@@ -59,7 +59,7 @@ export async function bringUp(
 /** Leaves a detached watcher where none is live. */
 export async function ensureWatcher(target: Target): Promise<void> {
   if (liveHolder(target.folder)?.role === "watcher" || (await startedService(target))) return;
-  if (lastApplied(target.env) === undefined) recordApplied(target.file, target.env);
+  recordAppliedIfFirst(target.file, target.env);
   markUp(target.folder);
   const { pid, host } = await (await import("../session/detach.ts")).detachWatcher(target, "watcher");
   warn(`Started a watcher for the fleet: pid ${pid} on ${host}.`);
@@ -71,7 +71,8 @@ async function startedService(target: Target): Promise<boolean> {
   return said !== undefined;
 }
 
-function isUnderWay({ state, waiting, reason }: Row): boolean {
-  if (state === "running") return !waiting?.startsWith("The restart");
+function isUnderWay(row: Row): boolean {
+  const { state, reason } = row;
+  if (state === "running") return !("change" in row && row.change === "restart");
   return state === "waiting" || state === "external" || (state === "pending" && reason !== "Starting");
 }

@@ -3,7 +3,7 @@ import { remoteLine } from "../session/line.ts";
 import { specOf, type Target } from "../session/locate.ts";
 import { DEMAND_LASTS_MS } from "../state/inbox.ts";
 import { liveHolder } from "../state/lease.ts";
-import { lastApplied, recordApplied } from "../state/source.ts";
+import { recordAppliedIfFirst } from "../state/source.ts";
 import type { AllocationStatus, FleetStatus } from "../status/types.ts";
 import { MINUTE } from "../system/clock.ts";
 import { UserError } from "../system/errors.ts";
@@ -55,14 +55,14 @@ async function follow(target: Target, name: string, needsMs: number, say: (text:
 async function someHolder(target: Target) {
   const holder = liveHolder(target.folder);
   if (holder && holder.role !== "pass") return holder;
-  if (lastApplied(target.env) === undefined) recordApplied(target.file, target.env);
+  recordAppliedIfFirst(target.file, target.env);
   return detachWatcher(target, "tender");
 }
 
 /** Why waiting will not help, if it will not. */
 function obstacleTo(row: AllocationStatus, status: FleetStatus, queued: boolean): string | undefined {
   const { stale, paused, unsaved } = status;
-  if (paused) return "The fleet is paused until `reconcile resume`.";
+  if (paused) return "The fleet is paused. `reconcile resume` brings it back now.";
   if (stale) {
     const passing = queued && Date.now() < Date.parse(stale.since) + OUTAGE_PATIENCE_MS;
     return passing ? undefined : `Slurm gives no answer. ${stale.message}`;
@@ -80,5 +80,5 @@ function describeWait({ state, jobId, message, startsAt, successor, waiting, adv
     return `Job ${jobId} ends too soon. ${next ?? "Requesting another."}${hint}`;
   }
   if (state !== "pending") return waiting ?? message;
-  return `Job ${jobId} is queued. ${message}${expectedStart(startsAt ? Date.parse(startsAt) : undefined)}${hint}`;
+  return `Waiting for job ${jobId}. ${message}${expectedStart(startsAt ? Date.parse(startsAt) : undefined)}${hint}`;
 }

@@ -4,13 +4,14 @@ import { basename } from "node:path";
 import { withoutSlurmSettings } from "../slurm/environment.ts";
 import { srunIn } from "../slurm/step.ts";
 import { SECOND } from "../system/clock.ts";
+import { withoutComments } from "../system/script.ts";
 import { endWithThisProcess, exitOf, type PassedSignal, relay, terminalStanding } from "./child.ts";
 import onNode from "./on-node.bash?raw";
 import { forwardSignals } from "./step-signals.ts";
 import { Transcript } from "./transcript.ts";
 import type { Task, Venue } from "./types.ts";
 
-const SCRIPT = onNode.replaceAll(/^\s*#.*\n/gm, "");
+const SCRIPT = withoutComments(onNode);
 
 /** Bash then reads no start-up file, and takes no option or function from the environment. */
 const PLAIN_BASH = ["/bin/bash", "--norc", "-p", "-c"];

@@ -30,11 +30,17 @@ export async function openPanes(site: Site, openings: Opening[]): Promise<void> 
   const run = makeRunFolder(site.fleet, site.env);
   installScript(run, "log.sh", reportScript + logScript);
   if (openings.some(({ secrets }) => secrets.length > 0)) installScript(run, "redact.pl", redactScript);
-  const lines = openings.map((opening) => preparePane(site, run, opening));
+  const panes = openings.map((opening) => preparePane(site, run, opening));
+  // No worker waits for another's logger. tmux reads no pane until it has run the whole file, so no byte is lost.
+  const lines = [
+    ...panes.map(({ open }) => open),
+    ...panes.map(({ log }) => log),
+    lineOf(preparePulse(site, run)),
+  ];
   const commands = join(run, `${openings[0]?.tag.launch}.tmux`);
   try {
     await makeFifos(openings.map(({ tag }) => filesOf(run, tag).gate));
-    writeFileSync(commands, `${[...lines, preparePulse(site, run).map(quote).join(" ")].join("\n")}\n`);
+    writeFileSync(commands, `${lines.join("\n")}\n`);
     const result = await site.server.startAndAsk(["source-file", commands.replaceAll(/[*?[\\]/g, "\\$&")]);
     if (result.outcome !== "ok") throw tmuxFailure("open its pane", result);
   } finally {
@@ -48,8 +54,8 @@ export function tidyUp(run: string, tag: Tag, opened: boolean): void {
   for (const file of opened ? [launch, gate] : [launch, gate, secrets]) rmSync(file, { force: true });
 }
 
-/** One line, so that the log has the first byte, and so that a name that is taken ends the rest. */
-function preparePane(site: Site, run: string, { tag, session, program, secrets }: Opening): string {
+/** Writes a pane's files, and gives the two lines for tmux. */
+function preparePane(site: Site, run: string, { tag, session, program, secrets }: Opening) {
   const files = filesOf(run, tag);
   const replica = sessionName(tag.replica);
   const marker = [site.scope, replica, tag.launch].join("/");
@@ -62,13 +68,20 @@ function preparePane(site: Site, run: string, { tag, session, program, secrets }
   // tmux reads this as a format, and as a date.
   const logger = `${settings}; . "$run/log.sh"`.replaceAll(/[#%]/g, "$&$&");
   const target = sessionTarget(session);
-  return [
-    ["new-session", "-d", "-s", sessionName(session), "/bin/sh", files.launch],
-    ["set-option", "-F", "-t", target, TAG_OPTION, formatTag(tag, "#{pane_pid}")],
-    ["pipe-pane", "-t", target, logger],
-  ]
-    .map((command) => command.map(quote).join(" "))
-    .join(" ; ");
+  // Only this launch's window has this name, so a session that was there before is left alone.
+  const window = `${target}=${tag.launch}`;
+  return {
+    open: lineOf(
+      ["new-session", "-d", "-s", sessionName(session), "-n", tag.launch, "/bin/sh", files.launch],
+      ["set-option", "-F", "-t", target, TAG_OPTION, formatTag(tag, "#{pane_pid}")],
+    ),
+    log: lineOf(["pipe-pane", "-t", window, logger], ["rename-window", "-t", window, "worker"]),
+  };
+}
+
+/** A command that fails ends its line, but not the file. */
+function lineOf(...commands: string[][]): string {
+  return commands.map((command) => command.map(quote).join(" ")).join(" ; ");
 }
 
 function filesOf(run: string, { launch }: Tag) {

@@ -1,10 +1,11 @@
 import { join } from "shlex";
 import { srunIn, workerStepName } from "../slurm/step.ts";
 import type { Argv, Fleet } from "../spec/types.ts";
+import { withoutComments } from "../system/script.ts";
 import onNode from "./on-node.sh?raw";
 import type { Seat } from "./types.ts";
 
-const SCRIPT = onNode.replaceAll(/^\s*#.*\n/gm, "");
+const SCRIPT = withoutComments(onNode);
 
 export interface Task {
   fleet: Fleet;

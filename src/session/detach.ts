@@ -6,6 +6,7 @@ import { makePrivateFolder } from "../state/json.ts";
 import { type Holder, liveHolder } from "../state/lease.ts";
 import { SECOND } from "../system/clock.ts";
 import { UserError } from "../system/errors.ts";
+import { withoutComments } from "../system/script.ts";
 import { createSessions } from "../tmux/sessions.ts";
 import type { Target } from "./locate.ts";
 import supervise from "./supervise.sh?raw";
@@ -29,7 +30,14 @@ export function supervisedArgv(
 
 /** That command under a shell that runs it again whenever it dies. */
 export function restartingArgv(folder: string, file: string, role?: keyof typeof WATCHER_SESSIONS): string[] {
-  return ["/bin/sh", "-c", supervise, "supervise", watcherLogFiles(folder)[1], ...supervisedArgv(file, role)];
+  return [
+    "/bin/sh",
+    "-c",
+    withoutComments(supervise),
+    "supervise",
+    watcherLogFiles(folder)[1],
+    ...supervisedArgv(file, role),
+  ];
 }
 
 /**

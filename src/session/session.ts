@@ -28,6 +28,9 @@ const TICK_MS = SECOND;
 /** A changed spec file is read once it has stood this long, so that a save in pieces is read whole. */
 const SAVE_SETTLES_MS = 150;
 
+/** Effects in one burst share a reading of the lease, which on NFS costs two round trips. */
+const LEASE_READ_LASTS_MS = 5;
+
 export interface SessionOptions {
   role: Role;
   scope: Scope;
@@ -54,6 +57,7 @@ export class Session {
   readonly #inboxWatcher: FSWatcher | undefined;
   #resolveEnded!: (end: SessionEnd) => void;
   #ending = false;
+  #heldAt = -Infinity;
 
   /** Undefined where another process holds the lease. */
   static open(target: Target, spec: LoadedSpec, options: SessionOptions): Session | undefined {
@@ -119,7 +123,10 @@ export class Session {
   }
 
   #holdsLease(): boolean {
+    const now = performance.now();
+    if (now < this.#heldAt + LEASE_READ_LASTS_MS) return true;
     const held = this.lease.held();
+    if (held) this.#heldAt = now;
     if (!held) setImmediate(() => void this.end("lost"));
     return held;
   }

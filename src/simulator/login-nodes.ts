@@ -13,7 +13,7 @@ const BEAT_MS = 3 * SECOND;
 /** How long a worker lives that crashes at once. */
 const CRASH_AFTER_MS = 5;
 
-export const SIGNAL_CODES = { TERM: 143, KILL: 137 } as const;
+const SIGNAL_CODES = { TERM: 143, KILL: 137 } as const;
 
 /** Where the workers that have a `jobId` run. */
 export interface Placement {

@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../system/errors.ts";
 import { listIfPresent } from "../system/files.ts";
+import { withoutComments } from "../system/script.ts";
 import { signalProcess } from "../system/signal.ts";
 import { which } from "../system/which.ts";
 import type { Sessions } from "../tmux/sessions.ts";
@@ -51,7 +52,7 @@ export async function submitSalloc(
       "-w",
       "/bin/sh",
       "-c",
-      script,
+      withoutComments(script),
       "reconcile-salloc",
       file,
       "salloc",

@@ -41,6 +41,11 @@ export function recordApplied(file: string, env: NodeJS.ProcessEnv): void {
     writeJson(join(stateRoot(env), LAST_APPLIED), { version: 1, file } satisfies Source);
 }
 
+/** A fleet that some other command brings up is the one meant from then on, unless another already is. */
+export function recordAppliedIfFirst(file: string, env: NodeJS.ProcessEnv): void {
+  if (lastApplied(env) === undefined) recordApplied(file, env);
+}
+
 /** Set by `down`, so that no service or standby brings the fleet back. It differs for each `down`. */
 export function downMark(folder: string): string | undefined {
   return readIfPresent(join(folder, "down"));

@@ -6,7 +6,7 @@ import type { Job } from "../slurm/types.ts";
 import { describeHold, describeLeave, type Standing } from "./standing.ts";
 import { type AllocationStatus, isoTime } from "./types.ts";
 
-type Verdict = Pick<AllocationStatus, "state" | "reason" | "message">;
+type Verdict = Pick<AllocationStatus, "state" | "reason" | "message" | "untended">;
 
 export function describeAllocation(
   state: string,
@@ -85,7 +85,7 @@ function describeJobless(
 ): Verdict {
   if (!standing.tended) {
     const message = `${memory.setback?.message ?? "It has no job."} Run \`reconcile\` to request one.`;
-    return { state: "recreate", reason: memory.setback?.reason ?? "NoJob", message };
+    return { state: "recreate", reason: memory.setback?.reason ?? "NoJob", message, untended: true };
   }
   if (state === "recreate") return { state, reason: "Backoff", message: "It has no job.", ...memory.setback };
   const unclear = memory.order?.intent !== undefined && memory.order.intent.jobId === undefined;

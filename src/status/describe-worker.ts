@@ -61,6 +61,7 @@ export function describeWorker(
     lastError: memory.problem?.message,
     failures: memory.failures,
     waiting: describeWaiting(state, s, standing),
+    change: state === "draining" ? changeOf(s) : undefined,
     retryAt: (retrying ? isoTime(memory.retryAt) : null) ?? undefined,
   };
 }

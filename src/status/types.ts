@@ -71,6 +71,8 @@ export interface AllocationStatus extends ResourceStatus {
   stopping?: string;
   /** Of the job that runs now, if it has GPUs. They grow with the clock, so `status` adds them. */
   gpuHours?: { held: number; used: number };
+  /** It has no job, and no watcher or pass is there to request one. */
+  untended?: true;
   /** Something that would help. */
   advice?: string;
 }
@@ -96,6 +98,8 @@ export interface WorkerStatus extends ResourceStatus {
   jobId?: string;
   node?: string;
   lastError?: string;
+  /** What it is about to be stopped for. */
+  change?: "duplicate" | "stop" | "removal" | "restart" | "takeover" | "move" | "edit";
   /** How often in a row it has failed soon after starting. */
   failures?: number;
 }

@@ -33,6 +33,6 @@ export function keepsFailing(row: Row, now: number): boolean {
 }
 
 /** Nothing has tried to bring it up, for want of a watcher or a pass. */
-export function isUntended({ reason, message }: Row): boolean {
-  return reason === "NotStarted" || reason === "NoJob" || message.endsWith("to request one.");
+export function isUntended(row: Row): boolean {
+  return "worker" in row ? row.reason === "NotStarted" : row.untended === true;
 }

@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { liveHolder } from "../../src/state/lease.ts";
 import { HOUR, MINUTE, SECOND } from "../../src/system/clock.ts";
@@ -68,6 +70,9 @@ export async function calls(): Promise<void> {
 export async function exec(): Promise<void> {
   const { user } = await aCluster();
   const fleet = await watching(user(), { agent: SMALL });
+  const spawning =
+    'require("child_process").spawn("srun", ["--jobid=1", "--overlap", "true"], { stdio: "inherit" })';
+  writeFileSync(join(fleet.home, "spawn.js"), spawning);
   const run =
     (program: string, ...args: string[]) =>
     () =>
@@ -81,6 +86,7 @@ export async function exec(): Promise<void> {
     "bare srun": run("srun", "--jobid=1", "--overlap", "true"),
     // Each figure includes the cost of starting a process from here, which the sum would count twice.
     "bare true": run("true"),
+    "floor: node spawning srun": run(process.execPath, "spawn.js"),
   });
   report("A command in a live allocation", "ms", runs);
   const [ours = 0, node = 0, srun = 0, nothing = 0] = Object.values(runs).map((one) => median(one ?? 0));

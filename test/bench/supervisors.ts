@@ -23,12 +23,31 @@ export const RECONCILE: Tool = {
   daemon: (user) => Number(liveHolder(user.state)?.pid),
 };
 
+/** The least that any tool could do in tmux: a shell loop in each pane, and `cat` for its log. */
+const BARE_TMUX: Tool = {
+  configure({ home }, script, count) {
+    const each = (line: (n: number) => string) => Array.from({ length: count }, (_, n) => line(n));
+    const lines = [
+      "set-option -gw automatic-rename off",
+      ...each((n) => `new-session -d -s w${n} /bin/sh -c 'while :; do /bin/sh ${script}; done'`),
+      ...each((n) => `pipe-pane -t =w${n}: 'exec cat >>${home}/${n}.log'`),
+    ];
+    writeFileSync(join(home, "panes"), lines.join("\n"));
+    return {
+      start: ["tmux", "-f", "/dev/null", "start-server", ";", "source-file", "panes"],
+      status: ["tmux", "ls"],
+    };
+  },
+  daemon: (user) => Number(user.processes({}, /^tmux /)[0]),
+};
+
 export async function installedTools(): Promise<Record<string, Tool | undefined>> {
   const [pm2, supervisord] = [await peers.pm2(), await peers.supervisord()];
   return {
     reconcile: RECONCILE,
     pm2: pm2 === undefined ? undefined : pm2At(pm2),
     supervisord: supervisord === undefined ? undefined : supervisordAt(supervisord),
+    "floor: bare tmux": BARE_TMUX,
   };
 }
 

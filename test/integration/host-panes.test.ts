@@ -152,6 +152,16 @@ test("of two processes that start one replica, one succeeds", async () => {
   await expect.poll(() => fleet.processes("w")).toHaveLength(1);
 });
 
+test("a session that has the name already is neither logged nor marked", async () => {
+  const fleet = realFleet();
+  const host = await fleet.connect();
+  fleet.tmux("a", "-f", "/dev/null", "new-session", "-d", "-s", "worker-w", "sleep 600");
+  await expect(host.start(fleet.launch("w"))).rejects.toThrow("duplicate session");
+  expect(
+    fleet.tmux("a", "display-message", "-p", "-t", "=worker-w:", "#{pane_pipe}#{@reconcile}").trim(),
+  ).toBe("0");
+});
+
 test("fifty workers start together, each with its first line, and no exit in a burst is missed", async () => {
   const fleet = realFleet();
   const host = await fleet.connect();

@@ -99,7 +99,7 @@ describe.concurrent("Cursor workers", () => {
       await fleet.ok("events", "--json"),
       await fleet.ok("logs", "a"),
     ].join("\n");
-    for (const proof of ["--management-addr", "TMUX_TMPDIR=", "@reconcile", '"memory"'])
+    for (const proof of ["--management-addr", "RECONCILE_TMUX_SOCKET=", "@reconcile", '"memory"'])
       context.expect(seen).toContain(proof);
     context.expect(seen).not.toContain(KEY);
   });

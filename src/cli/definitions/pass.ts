@@ -32,6 +32,8 @@ export function definePass(program: Command): void {
     })
     .action(async function () {
       const [word] = this.args;
+      // Before the libraries load, which is when the heap first grows.
+      if (this.opts().watch && !this.opts().detach) (await import("../small-heap.ts")).keepHeapSmall();
       if (word === undefined) return action(() => import("../commands/pass.ts")).call(this);
       const { closest } = await import("../../spec/suggest.ts");
       const meant = /\.ya?ml$/.test(word)

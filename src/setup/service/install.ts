@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { detachWatcher, supervisedArgv, WATCHER_SESSIONS } from "../../session/detach.ts";
 import { specOf, type Target } from "../../session/locate.ts";
 import { liveHolder } from "../../state/lease.ts";
-import { downMark, lastApplied, recordApplied } from "../../state/source.ts";
+import { downMark, recordAppliedIfFirst } from "../../state/source.ts";
 import { EXIT, UserError } from "../../system/errors.ts";
 import { sessionTarget } from "../../tmux/names.ts";
 import { fleetServer, killSession } from "../../tmux/server.ts";
@@ -47,7 +47,7 @@ export async function installService(
   });
   saveService(service, env);
   if (before && before.via !== via) await removeService(before, target);
-  if (lastApplied(env) === undefined) recordApplied(file, env);
+  recordAppliedIfFirst(file, env);
   say(`Installed ${WAYS[via].describe(service)}, for ${file}.`);
   if (sbatchArgs)
     say(`It asks for ${sbatchArgs.join(" ")}. Workers restart whenever one such job makes way for the next.`);
