@@ -39,7 +39,6 @@ class TmuxHost implements Host {
   }
 
   async refresh(): Promise<void> {
-    this.#local.processes.distrust();
     this.#refreshed = Promise.all([this.#local.look(), this.#others.look(), this.#external.look()]);
     await this.#refreshed;
   }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { newestPid, readEnvironment, readStat } from "../system/proc.ts";
+import { forkCount, newestPid, readEnvironment, readStat } from "../system/proc.ts";
 import { isAlive, type ProcessIdentity } from "../system/process-identity.ts";
 import { MARKER } from "../tmux/launch-file.ts";
 
@@ -8,6 +8,9 @@ const SCAN_ROUNDS = 3;
 
 /** Beyond this many new pids, listing /proc is quicker than trying each. */
 const GLANCE_PIDS = 512;
+
+/** After more forks than this the kernel's pids may have gone all the way round, so every process is read anew. */
+const FORKS_WITHOUT_WRAP = 4096;
 
 interface Entry extends ProcessIdentity {
   session: number;
@@ -31,20 +34,17 @@ export class ProcessTable {
   #newest = 0;
   #glanced = 0;
   #hasUnread = false;
-  #distrusted = false;
+  #forks = -Infinity;
 
   constructor(scope: string) {
     this.#marker = new RegExp(`(?:^|\0)${MARKER}=${scope}/([\\w%-]+)/\\w+/(\\d+)`);
   }
 
-  /** Has the next scan read every process: the kernel's count of pids may have gone all the way round. */
-  distrust(): void {
-    this.#distrusted = true;
-  }
-
   scan(): void {
-    let settled = this.#scanOnce(this.#distrusted);
-    this.#distrusted = false;
+    const forks = forkCount();
+    const mayHaveWrapped = forks - this.#forks > FORKS_WITHOUT_WRAP;
+    this.#forks = forks;
+    let settled = this.#scanOnce(mayHaveWrapped);
     for (let round = 1; round < SCAN_ROUNDS && !settled; round++) settled = this.#scanOnce(false);
   }
 

@@ -1,16 +1,17 @@
 import { SECOND } from "../system/clock.ts";
+import { CALM_TICK_MS, startTicker } from "../system/ticker.ts";
 import { coalesce } from "./coalesce.ts";
 import type { LocalPanes } from "./local-panes.ts";
 import type { OtherHosts } from "./other-hosts.ts";
 import type { Site } from "./site.ts";
 import { openWakePipe, type WakePipe } from "./wake-pipe.ts";
 
-/** How often to check what nothing reports. On a quiet host that is two system calls. */
-const TICK_MS = SECOND;
+/** How often to check while something is unsettled, or workers run on other hosts. */
+const BUSY_TICK_MS = SECOND;
 
 /** Keeps the sightings fresh between two refreshes. */
 export class Watcher {
-  readonly #timer: NodeJS.Timeout;
+  #stopTicker: () => void;
   // What fails is tried again at the next tick.
   readonly #tick = coalesce(() => this.#check().catch(() => undefined));
   #pipe: WakePipe | undefined;
@@ -23,24 +24,34 @@ export class Watcher {
     private readonly others: OtherHosts,
     private readonly onChange: (replica: string) => void,
   ) {
-    this.#timer = setInterval(() => this.#beat(), Math.min(TICK_MS, site.beatMs));
+    this.#stopTicker = this.#startTicker();
     void this.#tick();
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    clearInterval(this.#timer);
+    this.#stopTicker();
     await this.#tick();
     this.#pipe?.close();
   }
 
-  /** Apart from the tick, so that a hung file server does not hold up this host's workers. */
-  #beat(): void {
+  #startTicker(): () => void {
+    const isCalm = () => this.#pipe && !this.#stirred && !this.#hasLocalDoubt() && !this.#followsOthers();
+    const periodMs = () => Math.min(isCalm() ? CALM_TICK_MS : BUSY_TICK_MS, this.site.beatMs);
+    return startTicker(periodMs, () => {
+      // Apart from the tick, so that a hung file server does not hold up this host's workers.
+      if (this.#followsOthers()) void this.others.look();
+      void this.#tick();
+    });
+  }
+
+  #followsOthers(): boolean {
     const { others } = this;
-    if (others.replicas().length > 0 || others.disownedHere.size > 0 || others.doubt !== undefined) {
-      void others.look();
-    }
-    void this.#tick();
+    return others.replicas().length > 0 || others.disownedHere.size > 0 || others.doubt !== undefined;
+  }
+
+  #hasLocalDoubt(): boolean {
+    return this.local.strays.size > 0 || this.local.doubt !== undefined;
   }
 
   async #check(): Promise<void> {
@@ -50,7 +61,7 @@ export class Watcher {
       this.#pipe = await openWakePipe(this.site, (...report) => this.#hear(...report)).catch(() => undefined);
       // Reports were missed. Without a pipe, as on a full disk, this is a poll.
       await this.local.look();
-    } else if (this.local.strays.size > 0 || this.local.doubt !== undefined) {
+    } else if (this.#hasLocalDoubt()) {
       await this.local.look();
     } else if (this.#stirred) {
       // A worker that hides its marker is known by its session only if it is seen while its loop lives.
@@ -61,7 +72,11 @@ export class Watcher {
   }
 
   #hear(replica: string, closed: boolean): void {
-    this.#stirred = true;
+    if (!this.#stirred && !this.#closed) {
+      this.#stirred = true;
+      this.#stopTicker();
+      this.#stopTicker = this.#startTicker();
+    }
     if (closed) void this.local.look();
     else if (this.local.pane(replica) === undefined) void this.local.lookAtPanes();
     else {

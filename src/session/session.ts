@@ -1,4 +1,4 @@
-import { type FSWatcher, watch } from "node:fs";
+import type { FSWatcher } from "node:fs";
 import type { Logger } from "pino";
 import { Reconciler } from "../reconciler/reconciler.ts";
 import { handleRequest } from "../reconciler/requests.ts";
@@ -13,20 +13,16 @@ import { markDown, markUp, recordSource } from "../state/source.ts";
 import { fileStore, forgetMemory } from "../state/store.ts";
 import type { FleetStatus } from "../status/types.ts";
 import { isDown } from "../status/verdicts.ts";
-import { SECOND } from "../system/clock.ts";
 import { isUserError, messageOf, UserError } from "../system/errors.ts";
+import { CALM_TICK_MS, startTicker } from "../system/ticker.ts";
+import { watchPath } from "../system/watch-path.ts";
 import { FileJournal } from "./journal.ts";
 import type { Target } from "./locate.ts";
 import { Notifier } from "./notifier.ts";
 import { type Adapters, closeAdapters, openAdapters } from "./real-world.ts";
 import { type LoadedSpec, readSpec } from "./spec-file.ts";
+import { SpecWatch } from "./spec-watch.ts";
 import { stampOf } from "./stamp.ts";
-
-/** inotify misses other hosts' writes, so the inbox, the spec file and the lease are also looked at this often. */
-const TICK_MS = SECOND;
-
-/** A changed spec file is read once it has stood this long, so that a save in pieces is read whole. */
-const SAVE_SETTLES_MS = 150;
 
 /** Effects in one burst share a reading of the lease, which on NFS costs two round trips. */
 const LEASE_READ_LASTS_MS = 5;
@@ -53,7 +49,12 @@ export class Session {
   readonly #adapters: Adapters;
   readonly #journal: FileJournal;
   readonly #notifier: Notifier;
-  readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
+  /** inotify misses other hosts' writes. The tick also renews the lease. */
+  readonly #stopTicker = startTicker(
+    () => CALM_TICK_MS,
+    () => this.#serve() && this.#specWatch.look(),
+  );
+  readonly #specWatch: SpecWatch;
   readonly #inboxWatcher: FSWatcher | undefined;
   #resolveEnded!: (end: SessionEnd) => void;
   #ending = false;
@@ -94,6 +95,11 @@ export class Session {
     this.loop.publisher.listen((status) => this.#published(status));
     if (spec.rejected === undefined) this.#keepSpec();
     else this.loop.reject(spec.rejected);
+    this.#specWatch = new SpecWatch(
+      target.file,
+      () => this.spec.stamp.text,
+      () => this.#reload(),
+    );
     this.#inboxWatcher = this.#watchInbox();
   }
 
@@ -110,7 +116,8 @@ export class Session {
   async end(end: SessionEnd): Promise<void> {
     if (this.#ending) return this.ended.then(() => {});
     this.#ending = true;
-    clearInterval(this.#ticker);
+    this.#stopTicker();
+    this.#specWatch.close();
     this.#inboxWatcher?.close();
     this.finalStatus = this.loop.publisher.flush();
     this.loop.close();
@@ -127,7 +134,7 @@ export class Session {
     if (now < this.#heldAt + LEASE_READ_LASTS_MS) return true;
     const held = this.lease.held();
     if (held) this.#heldAt = now;
-    if (!held) setImmediate(() => void this.end("lost"));
+    else setImmediate(() => void this.end("lost"));
     return held;
   }
 
@@ -137,16 +144,6 @@ export class Session {
     if (this.loop.wishes.down && isDown(status)) void this.end("down");
   }
 
-  #tick(): void {
-    if (!this.#serve()) return;
-    const stamp = stampOf(this.target.file).text;
-    if (stamp === this.spec.stamp.text) return;
-    setTimeout(() => {
-      if (!this.#ending && stampOf(this.target.file).text === stamp && stamp !== this.spec.stamp.text)
-        this.#reload();
-    }, SAVE_SETTLES_MS);
-  }
-
   #serve(): boolean {
     if (this.#ending || !this.#holdsLease()) return false;
     serveInbox(this.target.folder, this.lease.holder.epoch, (request) => this.handle(request));
@@ -154,17 +151,18 @@ export class Session {
   }
 
   #watchInbox(): FSWatcher | undefined {
+    const folder = inboxFolder(this.target.folder);
     setImmediate(() => this.#serve());
     try {
-      makePrivateFolder(inboxFolder(this.target.folder));
-      return watch(inboxFolder(this.target.folder), () => this.#serve()).on("error", () => {});
+      makePrivateFolder(folder);
     } catch {
-      // Login nodes run out of inotify instances. The tick still serves the inbox.
-      return undefined;
+      // The loop reports a state folder that cannot be written.
     }
+    return watchPath(folder, () => this.#serve());
   }
 
   #reload(): void {
+    if (!this.#ending) this.#specWatch.follow();
     const stamp = stampOf(this.target.file);
     try {
       const spec = readSpec(this.target.file, this.target.env);

@@ -4,6 +4,7 @@ import { messageOf } from "../system/errors.ts";
 import { listIfPresent } from "../system/files.ts";
 import { withoutComments } from "../system/script.ts";
 import { signalProcess } from "../system/signal.ts";
+import { watchPath } from "../system/watch-path.ts";
 import { which } from "../system/which.ts";
 import type { Sessions } from "../tmux/sessions.ts";
 import { notOnPath } from "./call.ts";
@@ -11,7 +12,6 @@ import script from "./salloc.sh?raw";
 import { allocationOf, newRecordName, readRecord, type SallocRecord } from "./salloc-record.ts";
 import { classifySubmitError } from "./submit-errors.ts";
 import type { JobRequest, Submission } from "./types.ts";
-import { watchPath } from "./watch-path.ts";
 
 export interface SallocContext {
   sessions: Sessions;

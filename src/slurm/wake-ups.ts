@@ -1,11 +1,11 @@
 import type { FSWatcher } from "node:fs";
 import { basename, join } from "node:path";
 import { listIfPresent } from "../system/files.ts";
+import { watchPath } from "../system/watch-path.ts";
 import type { OwnSteps } from "./own-steps.ts";
 import { readRecord } from "./salloc-record.ts";
 import { createSleepers } from "./sleepers.ts";
 import type { Job, Slurm } from "./types.ts";
-import { watchPath } from "./watch-path.ts";
 
 export interface WakeUps {
   watch: Slurm["watch"];

@@ -38,6 +38,11 @@ export function newestPid(): number {
   return Number(readFileSync("/proc/loadavg", "utf8").split(" ")[4]);
 }
 
+/** How many processes and threads the host has made since it booted. */
+export function forkCount(): number {
+  return Number(/^processes (\d+)/m.exec(readFileSync("/proc/stat", "utf8"))?.[1]);
+}
+
 export function bootId(): string {
   return readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
 }
