@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writ
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { ProcessTable } from "../../src/host/process-table.ts";
+import { which } from "../../src/system/which.ts";
 import { createSessions } from "../../src/tmux/sessions.ts";
 import { afterRefresh, pidOf, realFleet, STUBBORN } from "../unit/host/fleet.ts";
 import { carrying, FLEET, read } from "../unit/tmux/sandbox.ts";
@@ -142,6 +143,23 @@ test("a watcher replaces a pulse that was killed", async () => {
   expect(first).toBeGreaterThan(0);
   process.kill(first, "SIGKILL");
   await expect.poll(pulse).toSatisfy((pid: number) => pid !== 0 && pid !== first);
+});
+
+test("a worker that starts as the pulse retires leaves one pulse", async () => {
+  const fleet = realFleet();
+  const [bin, retiring] = [join(fleet.root, "bin"), join(fleet.root, "retiring")];
+  const linger = `case $* in *rename-session*pulse-*) touch ${retiring}; while [ -e ${retiring} ]; do sleep 0.1; done ;; esac`;
+  mkdirSync(bin);
+  writeFileSync(join(bin, "tmux"), `#!/bin/sh\n${which("tmux", process.env)} "$@" || exit\n${linger}`, {
+    mode: 0o755,
+  });
+  const host = await fleet.connect("a", { env: { ...fleet.envOf("a"), PATH: `${bin}:${process.env.PATH}` } });
+  await host.start(fleet.launch("w"));
+  await host.stop("w", 0);
+  await expect.poll(() => existsSync(retiring)).toBe(true);
+  await host.start(fleet.launch("w"));
+  rmSync(retiring);
+  await expect.poll(() => fleet.tmux("a", "ls", "-F", "#S").trim()).toBe("pulse\nworker-w");
 });
 
 test("of two processes that start one replica, one succeeds", async () => {

@@ -96,7 +96,13 @@ retire() {
     rm -f "$home/pulse.$$"
     exit
   fi
-  [ -t 3 ] && ask rename-session -t "$TMUX_PANE" pulse
+  [ -t 3 ] || return
+  ask rename-session -t "$TMUX_PANE" pulse && return
+  # That worker did get a pulse of its own, which takes over this one's file.
+  if ask has-session -t =pulse; then
+    true >"$run/calm"
+    exit
+  fi
 }
 
 ask() {
