@@ -51,6 +51,10 @@ const FOUND: Record<string, [shape: Partial<Shape>, steps: string]> = {
     { gpu: "always", web: "two" },
     "wait 0 0 0, failTmux 0 0 0, editWeb 21 0 0, halfSaved 0 0 0",
   ],
+  "a release that waits out its backoff, after the state folder was lost": [
+    { gpu: "always", agent: "edited" },
+    "wait 0 0 0, wait 0 0 0, loseState 0 0 0, wait 0 0 0, wait 0 0 0, wait 0 0 0, killServer 0 0 0, killServer 0 0 0, outage 0 0 0, editGpu 8 0 70",
+  ],
   "a late request that passes for the answer to the next": [
     { gpu: "always" },
     "wait 0 0 282, unclearSubmit 47 0 282, unclearSubmit 13 0 29, endJob 45 0 0",

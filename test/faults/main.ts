@@ -7,23 +7,25 @@ import { scheduleFor } from "./schedule.ts";
 const USAGE =
   "Usage: npm run faults -- [--runs N] [--seed S]\nPlays the schedules of N seeds (a million), from S (1) on.";
 const REPORT_EVERY = 5000;
+const MOST_FAILURES = 5;
 
 async function main(): Promise<number> {
   const { runs, seed } = readArguments();
   const start = performance.now();
-  for (let done = 1; done <= runs; done++) {
+  let failures = 0;
+  for (let done = 1; done <= runs && failures < MOST_FAILURES; done++) {
     if (await failureOf(scheduleFor(seed + done - 1))) {
       console.error(await explain(seed + done - 1));
-      return 1;
+      failures++;
     }
     if (done % REPORT_EVERY === 0 || done === runs) {
       const heap = Math.round(process.memoryUsage().heapUsed / 2 ** 20);
       console.log(
-        `${done} of ${runs} schedules passed in ${prettyMs(performance.now() - start)} (heap ${heap} MiB)`,
+        `${done} of ${runs} schedules played, ${failures} failed, in ${prettyMs(performance.now() - start)} (heap ${heap} MiB)`,
       );
     }
   }
-  return 0;
+  return Math.min(failures, 1);
 }
 
 function readArguments() {

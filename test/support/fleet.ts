@@ -61,6 +61,7 @@ export class TestFleet {
       TMUX_TMPDIR: join(this.root, "tmux"),
       PATH: `${this.bin}:${cluster ? process.env.PATH : pathWithoutSlurm(this.root)}`,
       LANG: "C.UTF-8",
+      SHELL: "/bin/sh",
       ...(cluster?.env.SLURM_CONF && { SLURM_CONF: cluster.env.SLURM_CONF }),
       ...options.env,
     };

@@ -67,10 +67,12 @@ export class Settling implements Observer {
     ];
     const left = present.find((name) => !kept.includes(name) && !this.#unrecorded.has(name));
     if (left && stateLosses.length === 0) return `${left} is not in the spec, and still runs`;
-    const shown = leader.loop.status().workers;
+    const { workers, allocations } = leader.loop.status();
     const mustGo = (name: string) =>
       !kept.includes(name) && !this.#unrecorded.has(name) && stateLosses.length === 0;
-    const open = shown.find(({ name, state }) => state === "unknown" || state === "stopping" || mustGo(name));
+    const open =
+      workers.find(({ name, state }) => state === "unknown" || state === "stopping" || mustGo(name)) ??
+      allocations.find(({ state }) => state === "releasing");
     if (open) return `${open.name} still shows as ${open.state}`;
     return [
       ...spec.fleet.allocations.map((allocation) => this.#allocationDifference(allocation)),

@@ -10,7 +10,7 @@ export const FLEET = "test";
 /** A private home and tmux folder for one test. Whatever still runs from it is ended with the test. */
 export function sandbox() {
   const root = mkdtempSync("/tmp/rc-");
-  const env = { PATH: process.env.PATH ?? "", HOME: root, TMUX_TMPDIR: join(root, "a") };
+  const env = { PATH: process.env.PATH ?? "", SHELL: "/bin/sh", HOME: root, TMUX_TMPDIR: join(root, "a") };
   mkdirSync(env.TMUX_TMPDIR);
   onTestFinished(() => {
     for (let left = carrying(`${root}/`); left.length > 0; left = carrying(`${root}/`)) {
