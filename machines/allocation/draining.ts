@@ -47,14 +47,11 @@ export const lookForSteps = rule("LookForSteps", {
 
 export const stepsSeen = rule("StepsSeen", {
   when: (s) => answerOf(s, "inspected"),
-  remember(s, { jobId, usage }) {
+  remember(s, { jobId }) {
     const { now } = s.time;
     const drain = s.memory.drains?.[jobId] ?? { since: now, quietSince: now };
-    const drains = {
-      ...forLiveJobs(s, s.memory.drains),
-      [jobId]: usage.used ? { ...drain, quietSince: now } : drain,
-    };
-    return { ...noteUse(s), drains };
+    const drains = { ...forLiveJobs(s, s.memory.drains), [jobId]: drain };
+    return { drains, ...noteUse(s) };
   },
 });
 

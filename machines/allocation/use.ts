@@ -98,7 +98,11 @@ export function noteUse(s: AllocationSituation): Partial<AllocationMemory> {
     ...forLiveJobs(s, s.memory.inspections),
     [answer.jobId]: { ...answer.usage, at: s.time.now },
   };
-  return answer.usage.used ? { inspections, ...usedAt(s.time.now) } : { inspections };
+  if (!answer.usage.used) return { inspections };
+  // Whatever the look was for, a job that is being let go has not been quiet.
+  const drain = s.memory.drains?.[answer.jobId];
+  const drains = drain && { ...s.memory.drains, [answer.jobId]: { ...drain, quietSince: s.time.now } };
+  return { inspections, ...usedAt(s.time.now), ...(drains && { drains }) };
 }
 
 export function usedAt(now: number): Partial<AllocationMemory> {

@@ -100,8 +100,9 @@ export function changeOf(s: WorkerView & { memory: WorkerMemory }): Change | und
   if (paneOf(s)?.twinOn !== undefined && s.wish !== "leave") return "duplicate";
   if (isUnwanted(s.wish)) return s.wish === "stop" ? "stop" : "removal";
   if (s.memory.asked === "restart") return "restart";
+  if (s.wish === "leave") return undefined;
   if (s.takeover && isRemote(s)) return "takeover";
-  if (s.wish === "leave" || mark === undefined || s.seat === "unknown") return undefined;
+  if (mark === undefined || s.seat === "unknown") return undefined;
   if (
     mark.jobId !== undefined &&
     s.seat !== undefined &&

@@ -228,6 +228,9 @@ export class Reconciler implements Loop {
 
   #paneChanged(name: string): void {
     const worker = this.roster.workers.get(name);
+    // A step that has ended may be the only sign that its job has.
+    const sighting = this.world.host.see(name);
+    if (sighting.kind === "exited" && sighting.mark.jobId !== undefined) void this.queue.refresh();
     // A probe of a worker that has died is not worth waiting for.
     if (worker?.state === "running" || worker?.state === "draining") worker.interrupt();
     else worker?.wake();

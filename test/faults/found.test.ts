@@ -55,6 +55,18 @@ const FOUND: Record<string, [shape: Partial<Shape>, steps: string]> = {
     { gpu: "always", agent: "edited" },
     "wait 0 0 0, wait 0 0 0, loseState 0 0 0, wait 0 0 0, wait 0 0 0, wait 0 0 0, killServer 0 0 0, killServer 0 0 0, outage 0 0 0, editGpu 8 0 70",
   ],
+  "a job that is wanted again while it drains, and is renewed at once": [
+    { gpu: "always" },
+    "wait 0 0 12, crashAfter 67 3 0, editGpu 8 0 270, work 0 0 270, editGpu 0 0 0",
+  ],
+  "a takeover while the spec is half saved": [
+    { gpu: "always", agent: "beside" },
+    "secondWatcher 0 0 0, crashAfter 0 7 0, endJob 0 0 0, crashAfter 0 0 5, endJob 0 0 0, crashAfter 0 0 70, halfSaved 0 0 0, pass 15 0 0",
+  ],
+  "a worker whose job has ended unheard": [
+    { gpu: "always", agent: "placed" },
+    "loseWakeUps 0 0 0, wait 0 0 40, wait 0 0 12, wait 0 0 40, endJob 0 0 0, wait 0 0 40, endJob 0 0 0",
+  ],
   "a late request that passes for the answer to the next": [
     { gpu: "always" },
     "wait 0 0 282, unclearSubmit 47 0 282, unclearSubmit 13 0 29, endJob 45 0 0",

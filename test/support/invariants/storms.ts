@@ -38,7 +38,7 @@ export const noStorms: SafetyRule = (simulation, violated) => {
       if (!last || (last.cancelledBy ?? "us") === "us" || !listed.has(last.id) || unexplained.has(last.id))
         return;
       const wasAlone = jobs.every((job) => job === last || (job.endedAt ?? Infinity) < last.submittedAt);
-      if (wasAlone && last.fleet !== undefined && lastNewsAt() < last.submittedAt)
+      if (wasAlone && last.fleet === simulation.spec.fleet.name && lastNewsAt() < last.submittedAt)
         violated(`job ${last.id}, which ${last.cancelledBy} cancelled, was replaced`);
     },
 
