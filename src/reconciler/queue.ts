@@ -134,7 +134,11 @@ export class Queue {
     const { clock, slurm } = this.world;
     const serial = ++this.serial;
     const askedAt = clock.now();
-    const all = await slurm.jobs();
+    const all = await slurm.jobs().catch((error: unknown) => {
+      // At once: another resource may step before the failure has come up to `#look`.
+      this.distrust();
+      throw error;
+    });
     const jobs = new Map<string, Job[]>();
     for (const job of all) {
       const name = job.owner === "us" ? (job.mark?.allocation ?? allocationNamed(job.name)) : job.name;

@@ -67,6 +67,10 @@ const FOUND: Record<string, [shape: Partial<Shape>, steps: string]> = {
     { gpu: "always", agent: "placed" },
     "loseWakeUps 0 0 0, wait 0 0 40, wait 0 0 12, wait 0 0 40, endJob 0 0 0, wait 0 0 40, endJob 0 0 0",
   ],
+  "a forced stop in the moment that a look fails": [
+    { gpu: "always", web: "placed" },
+    "wait 0 0 1, loseReply 22 1 12, stop 0 3 0",
+  ],
   "a late request that passes for the answer to the next": [
     { gpu: "always" },
     "wait 0 0 282, unclearSubmit 47 0 282, unclearSubmit 13 0 29, endJob 45 0 0",

@@ -111,15 +111,14 @@ export class Ports {
     };
   }
 
-  async #list(): Promise<Job[]> {
-    try {
-      const jobs = await this.#call({ type: "jobs" }, () => this.#slurm.jobs());
-      this.blind = false;
-      return jobs;
-    } catch (error) {
-      this.blind = true;
-      throw error;
-    }
+  /** `blind` changes in the same moment as the loop hears the result. */
+  #list(): Promise<Job[]> {
+    const listed = this.#call({ type: "jobs" }, () => this.#slurm.jobs());
+    listed.then(
+      () => (this.blind = false),
+      () => (this.blind = true),
+    );
+    return listed;
   }
 
   /** `ifLost` is what a call that never throws says when its reply is lost. */
