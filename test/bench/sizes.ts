@@ -1,5 +1,6 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { JOB_FIELDS } from "../../src/slurm/jobs.ts";
 import type { TestFleet } from "../support/fleet.ts";
 import { aCluster, allocations, SMALL } from "./jobs.ts";
 import { describe, timed } from "./report.ts";
@@ -66,10 +67,35 @@ function specOf(jobs: number, replicas: number) {
   return { allocations: Object.fromEntries(sized), workers: { w: { ...SLEEPER, replicas } } };
 }
 
+const OTHER_JOB: Record<(typeof JOB_FIELDS)[number], string> = {
+  JobID: "%d",
+  Name: "sweep-%d",
+  State: "PENDING",
+  Reason: "Priority",
+  Comment: "(null)",
+  WorkDir: "/scratch/sweep",
+  BatchFlag: "1",
+  RestartCnt: "0",
+  SubmitTime: "1800000000",
+  StartTime: "N/A",
+  EndTime: "N/A",
+  PreemptTime: "N/A",
+  TimeLimit: "1:00:00",
+  Partition: "gpu",
+  NodeList: "",
+  NumNodes: "1",
+  NumCPUs: "8",
+  NumTasks: "1",
+  "cpus-per-task": "8",
+  Threads: "*",
+  "tres-per-node": "N/A",
+  "tres-per-job": "N/A",
+  "tres-alloc": "cpu=8",
+};
+
 /** The real squeue answers, and rows for other jobs of the user are added in its format. */
 function crowdQueue(user: TestFleet, count: number): void {
-  const row =
-    "%d|sweep-%d|PENDING|Priority|(null)|/scratch/sweep|1|0|1800000000|N/A|N/A|N/A|1:00:00|gpu||1|8|N/A|N/A|cpu=8|";
+  const row = JOB_FIELDS.map((field) => `${OTHER_JOB[field]}|`).join("");
   const rows = `BEGIN { gsub(/[|]/, bar, row); for (n = 1; n <= ${count}; n++) printf row "\\n", 1000000 + n, n }`;
   user.shim(
     "squeue",
