@@ -24,10 +24,11 @@ const { outputFiles, metafile } = await build({
   metafile: true,
 });
 
-// Each file takes time to load, so all that `exec` always needs is also built as one. The rest stays in the chunks.
+// Each file takes time to load, so all that `exec` or `status` always needs is also built as one.
+// The rest stays in the chunks.
 const quick = await build({
   ...settings,
-  entryPoints: ["src/cli/quick-exec.ts"],
+  entryPoints: ["src/cli/quick-exec.ts", "src/cli/quick-status.ts"],
   plugins: [...settings.plugins, { name: "chunks", setup: importChunks }],
 });
 
@@ -41,7 +42,7 @@ for (const { path, text } of [...outputFiles, ...quick.outputFiles]) {
 // Chunks are named by their content and old ones stay, so a watcher that is running can still load its own.
 // The entries go last, so that a command started meanwhile finds a whole build.
 mkdirSync(dist, { recursive: true });
-const turnOf = ([name]) => ["main.js", "quick-exec.js"].indexOf(name);
+const turnOf = ([name]) => ["main.js", "quick-exec.js", "quick-status.js"].indexOf(name);
 for (const [name, text] of [...files].sort((a, b) => turnOf(a) - turnOf(b))) {
   writeFileSync(join(dist, `.${process.pid}`), text);
   renameSync(join(dist, `.${process.pid}`), join(dist, name));

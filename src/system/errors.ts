@@ -12,7 +12,7 @@ export class UserError extends Error {
   }
 }
 
-/** By name, since the quick entry for `exec` holds a copy of the class. */
+/** By name, since each quick entry holds a copy of the class. */
 export function isUserError(error: unknown): error is UserError {
   return error instanceof Error && error.name === "UserError";
 }

@@ -75,7 +75,11 @@ describe.concurrent("status", () => {
     const env = { PATH: "/nonexistent", NODE_OPTIONS: `--require ${spy}` };
     const { stdout, stderr } = await fleet.run(["status"], { env });
     expect(stdout).toMatch(/^✓ All is well[^]*^a +running +1 .*█{8} \S+ +0\.0 held, 0\.0 used$/m);
-    const loaded = stderr.split("\n").map((file) => readFileSync(file, "utf8"));
+    expect(stderr.match(/dist\/.*/g)).toEqual(["dist/quick-status.js"]);
+    const withOption = await fleet.run(["status", "--all"], { env });
+    expect(withOption.stdout).toMatch(/^✓ All is well/);
+    const files = `${stderr}\n${withOption.stderr}`.split("\n");
+    const loaded = files.map((file) => readFileSync(file, "utf8"));
     expect(loaded.join()).not.toMatch(/ZodError|YAMLParseError|xstate\.init|pino\.|ExecaError/);
   });
 
