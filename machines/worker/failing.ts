@@ -105,6 +105,8 @@ function wasSteady({ memory, time }: WorkerSituation): boolean {
 function describeEnd(sighting: WorkerSituation["sighting"]): string {
   if (sighting.kind === "silent") return `Its host, ${sighting.host}, has gone silent.`;
   if (sighting.kind !== "exited") return "Its tmux session is gone.";
+  // srun also exits with 0 when the node fails under its step.
+  if (sighting.code === 0 && sighting.mark.jobId) return `Its step in job ${sighting.mark.jobId} ended.`;
   return sighting.code > 128
     ? `It was killed by signal ${sighting.code - 128}.`
     : `It exited with code ${sighting.code}.`;

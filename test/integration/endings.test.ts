@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { hasAccounting } from "../support/cluster.ts";
-import { aFleetOnSlurm, SMALL, until, watch } from "../support/real.ts";
+import { hasAccounting, hasSlurm } from "../support/cluster.ts";
+import { aFleetOnSlurm, SLEEPER, SMALL, until, watch } from "../support/real.ts";
 
 const PREEMPTION = [
   "PreemptType=preempt/partition_prio",
@@ -40,3 +40,17 @@ test.skipIf(!hasAccounting)(
     expect((await jobs()).filter((job) => job.includes("batch"))).toEqual([`${id} batch PD`]);
   },
 );
+
+test.skipIf(!hasSlurm)("a worker whose node fails is not said to have exited cleanly", async (context) => {
+  const { fleet, cluster } = await aFleetOnSlurm(context);
+  await watch(fleet.spec({ allocations: { a: SMALL }, workers: { w: { ...SLEEPER, allocation: "a" } } }));
+  await fleet.ok("--wait");
+  const { jobId, nodes } = fleet.allocation("a") ?? {};
+  await until(async () => (await cluster.slurm("squeue", "--steps", "--format=%j")).includes("default:w"));
+  await cluster.slurm("scontrol", "update", `NodeName=${nodes?.[0]}`, "State=DOWN", "Reason=test");
+  const replacement = () => fleet.published()?.workers.find((one) => one.ready && one.jobId !== jobId);
+  await until(replacement);
+  const messages = fleet.events().map(({ message }) => message);
+  expect(messages).toContain(`Job ${jobId} lost its node.`);
+  expect(messages).not.toContain("It exited with code 0.");
+});
