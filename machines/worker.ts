@@ -42,6 +42,7 @@ export const workerMachine = createMachine({
           fail.notRunnable("stalled"),
           fail.exited("backoff"),
           stop.changeWanted("draining"),
+          stop.remains(),
           health.unhealthy("stopping"),
           health.rolled(),
           health.probe(),

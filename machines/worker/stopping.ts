@@ -92,6 +92,13 @@ export const hostLost = rule("HostLost", {
   say: (_, host) => `Giving up on its copy on ${host}, which stops it if it comes back.`,
 });
 
+/** The note that gave up on that copy went with the state folder. */
+export const remains = rule("RemainsElsewhere", {
+  when: (s) => s.wish !== "leave" && paneOf(s)?.remainsOn,
+  effect: () => ({ type: "disown" }),
+  say: (_, host) => `Having ${host} clear away an earlier copy, which has exited.`,
+});
+
 export const takenOver = rule("TakenOver", {
   when: (s) => s.takeover && s.failure !== undefined && isRemote(s),
   effect: () => ({ type: "disown" }),

@@ -49,8 +49,7 @@ class TmuxHost implements Host {
     const pane = local.pane(replica);
     if (pane !== undefined && !this.#others.disownedHere.has(pane.tag.launch)) {
       const own = sightingOf(this.name, pane.tag, pane.state);
-      const twinOn = this.#others.twinOf(pane.tag);
-      return twinOn !== undefined && "run" in own ? { ...own, twinOn } : own;
+      return "run" in own ? { ...own, ...this.#others.besides(pane.tag) } : own;
     }
     const elsewhere = this.#others.see(replica);
     if (elsewhere !== undefined) return elsewhere;

@@ -7,7 +7,7 @@ import { leaveNote } from "./records.ts";
 import type { Site } from "./site.ts";
 import { sightingOf, type Tag, wholeSeconds } from "./tag.ts";
 import { withinTimeLimit } from "./time-limit.ts";
-import type { Sighting } from "./types.ts";
+import type { OtherCopies, Sighting } from "./types.ts";
 
 /** Looks in each beat, while another host is carrying out a stop. */
 const LOOKS_PER_BEAT = 10;
@@ -37,11 +37,15 @@ export class OtherHosts {
     return copy.silent ? { kind: "silent", host: copy.host } : sightingOf(copy.host, copy.tag, copy.state);
   }
 
-  /** The host on which another launch of the same replica runs. */
-  twinOf({ replica, launch }: Tag): string | undefined {
-    const runs = ({ tag, silent, state }: Copy) =>
-      tag.launch !== launch && !silent && state.kind === "running";
-    return this.#copiesOf(replica).find(runs)?.host;
+  /** The hosts that have another launch of the same replica. */
+  besides({ replica, launch }: Tag): OtherCopies {
+    const found: OtherCopies = {};
+    for (const { tag, silent, state, host } of this.#copiesOf(replica)) {
+      if (tag.launch === launch || silent) continue;
+      if (state.kind === "running") found.twinOn = host;
+      if (state.kind === "exited") found.remainsOn = host;
+    }
+    return found;
   }
 
   async stop(replica: string, graceMs: number): Promise<void> {

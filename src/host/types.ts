@@ -34,12 +34,20 @@ export interface Host {
 /** The copy on this host, or the session that something else made. */
 export type StopOnly = "here" | "external";
 
+/** What other hosts have of a replica, besides its pane here. */
+export interface OtherCopies {
+  /** It runs on that host too. */
+  twinOn?: string;
+  /** It has exited on that host, where its pane and any children are left. */
+  remainsOn?: string;
+}
+
 export type Sighting =
   | { kind: "absent" }
-  /** `run` differs for each time that the worker was run. `twinOn`: besides this pane here, it runs on that host. */
-  | { kind: "running"; host: string; run: string; mark: PaneMark; pid: number; twinOn?: string }
+  /** `run` differs for each time that the worker was run. */
+  | ({ kind: "running"; host: string; run: string; mark: PaneMark; pid: number } & OtherCopies)
   /** Its pane waits to be told what next. A signal's code is 128 plus its number. */
-  | { kind: "exited"; host: string; run: string; mark: PaneMark; code: number; twinOn?: string }
+  | ({ kind: "exited"; host: string; run: string; mark: PaneMark; code: number } & OtherCopies)
   /** Its pane here is gone, but some of its processes are not. */
   | { kind: "stray" }
   /** It was on another host, whose tmux server has been silent past the deadline. */

@@ -51,10 +51,11 @@ export class SimulatedHosts {
 
   // Workers
 
-  exit(replica: string, code: number, { leaveChildren = false, lastWords = "" } = {}): void {
+  exit(replica: string, code: number, { leaveChildren = false, lastWords = "", on = "" } = {}): void {
     const world = this.#current;
     world.lastWords.set(replica, lastWords);
-    for (const copy of world.copiesOf(replica)) world.exit(copy, code, leaveChildren);
+    const copies = world.copiesOf(replica).filter(({ host }) => on === "" || host.name === on);
+    for (const copy of copies) world.exit(copy, code, leaveChildren);
   }
 
   /** Every run from now on exits at once with that code; `false` mends it. */

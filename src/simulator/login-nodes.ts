@@ -1,4 +1,4 @@
-import type { Launch, Sighting } from "../host/types.ts";
+import type { Launch, OtherCopies, Sighting } from "../host/types.ts";
 import { workerStepName } from "../slurm/step.ts";
 import { SECOND } from "../system/clock.ts";
 import type { SimulatedCluster } from "./cluster.ts";
@@ -97,8 +97,13 @@ export class LoginNodes {
     const own = copies.filter((copy) => copy.host === from);
     const pane = own.find((copy) => copy.hasPane && !copy.disowned);
     if (pane) {
-      const twin = copies.find((copy) => copy.host !== from && isOnRecord(copy) && this.#seemsToRun(copy));
-      return sightingOf(pane, twin?.host.name);
+      const heard = copies.filter(
+        (copy) => copy.host !== from && isOnRecord(copy) && !this.#isSilent(copy.host),
+      );
+      return sightingOf(pane, {
+        twinOn: heard.find(({ code }) => code === undefined)?.host.name,
+        remainsOn: heard.find(({ code }) => code !== undefined)?.host.name,
+      });
     }
     if (own.some((copy) => !copy.hasPane && hasLocalProcess(copy))) return { kind: "stray" };
 
@@ -180,10 +185,6 @@ export class LoginNodes {
     return this.timeline.now() - quietSince >= SILENT_AFTER_MS;
   }
 
-  #seemsToRun(copy: Copy): boolean {
-    return copy.code === undefined && !this.#isSilent(copy.host);
-  }
-
   /** False where srun would fail, because the job is not running. */
   #enterJob(copy: Copy): boolean {
     const { jobId } = copy.launch.mark;
@@ -213,7 +214,7 @@ export function isOnRecord(copy: Copy): boolean {
   return !copy.disowned && !copy.unrecorded && (copy.hasPane || hasLocalProcess(copy) || !answers(copy.host));
 }
 
-function sightingOf({ host, pid, code, launch, hasPane }: Copy, twinOn?: string): Sighting {
-  const run = { host: host.name, run: String(pid), mark: launch.mark, twinOn };
+function sightingOf({ host, pid, code, launch, hasPane }: Copy, others?: OtherCopies): Sighting {
+  const run = { host: host.name, run: String(pid), mark: launch.mark, ...others };
   return code === undefined || !hasPane ? { kind: "running", ...run, pid } : { kind: "exited", ...run, code };
 }

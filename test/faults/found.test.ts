@@ -71,6 +71,14 @@ const FOUND: Record<string, [shape: Partial<Shape>, steps: string]> = {
     { gpu: "always", web: "placed" },
     "wait 0 0 1, loseReply 22 1 12, stop 0 3 0",
   ],
+  "an exited copy with children, on a host whose note was lost": [
+    { gpu: "always", web: "two" },
+    "loseState 0 0 0, freezeHost 0 0 0, exit 0 2 0, secondWatcher 0 0 0, freezeHost 33 0 0, mend 51 0 270, loseState 0 0 0",
+  ],
+  "a cancel of a job that no watcher lived to store, and that Slurm has forgotten": [
+    { gpu: "always" },
+    "crashBefore 17 0 40, crashBefore 58 7 0, endJob 0 0 0, crashBefore 0 1 12, adminCancel 0 0 0, crashBefore 0 0 270, crashBefore 0 0 40",
+  ],
   "a late request that passes for the answer to the next": [
     { gpu: "always" },
     "wait 0 0 282, unclearSubmit 47 0 282, unclearSubmit 13 0 29, endJob 45 0 0",

@@ -68,6 +68,19 @@ test("a copy whose record was lost is seen as a twin, and one of the two can be 
   expect([b.see("w"), fleet.processes("w")]).toMatchObject([{ host: "a" }, [pidOf(a, "w")]]);
 });
 
+test("such a copy that has exited is seen as remains, which its host clears away", async () => {
+  const { fleet, a, b, signal, record } = await twoHosts("sleep 1000 & echo ready; wait");
+  signal("SIGSTOP");
+  rmSync(dirname(record), { recursive: true });
+  await b.start(fleet.launch("w", "exec sleep 1000"));
+  process.kill(pidOf(a, "w"), "SIGKILL");
+  signal("SIGCONT");
+  await expect.poll(afterRefresh(b, "w")).toMatchObject({ host: "b", remainsOn: "a" });
+  await b.disown("w");
+  expect(b.see("w")).not.toHaveProperty("remainsOn");
+  await expect.poll(() => fleet.processes("w")).toEqual([pidOf(b, "w")]);
+});
+
 test("a host that has rebooted sees its old records as absent, and its next pulse clears them", async () => {
   const { fleet, b, signal, record } = await twoHosts();
   signal("SIGSTOP");

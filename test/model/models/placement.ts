@@ -121,6 +121,11 @@ export const twoHosts = defineModel({
       s.hosts.restoreHost("login1");
       await s.advance(3 * MINUTE);
     },
+    async backOnRecordExited(s) {
+      s.hosts.restoreHost("login1");
+      s.hosts.exit("web", 1, { leaveChildren: true, on: "login1" });
+      await s.advance(3 * MINUTE);
+    },
     async takeover(s) {
       await s.request({ type: "pass", takeover: true });
       await s.advance(30 * SECOND);
@@ -160,7 +165,7 @@ export const twoHosts = defineModel({
     },
     forgotten: {
       shows: { ...HERE, processes: ["web on login1, frozen", "web on login2"] },
-      on: { backOnRecord: "elsewhere" },
+      on: { backOnRecord: "elsewhere", backOnRecordExited: "here" },
     },
     here: { shows: HERE, on: { tenMinutes: "here" } },
     stopped: { shows: WORKER_STOPPED, on: {} },

@@ -6,11 +6,14 @@ import { allocationOf, type SafetyRule } from "./rule.ts";
 const MOST_ATTEMPTS = 15;
 const MOST_LOOKS = 300;
 
-/** Bound: a cancel is only known to be another user's if the job was ever listed, and accounting says so. */
+/**
+ * Bound: a cancel is only known to be another user's if accounting says so, of a job that was listed once it had
+ * ended, or was stored.
+ */
 export const noStorms: SafetyRule = (simulation, violated) => {
   const { clock, cluster, requests, specs, stateLosses } = simulation;
   const attempts = new Map<string, number[]>();
-  const listed = new Set<string>();
+  const known = new Set<string>();
   const unexplained = new Set<string>();
   const lastNewsAt = () =>
     Math.max(requests.at(-1)?.at ?? 0, specs.at(-1)!.changedAt, stateLosses.at(-1) ?? 0);
@@ -27,7 +30,11 @@ export const noStorms: SafetyRule = (simulation, violated) => {
 
   return {
     before(call) {
-      if (call.type === "jobs") count("squeue", MOST_LOOKS);
+      if (call.type === "jobs") {
+        count("squeue", MOST_LOOKS);
+        const stored = Object.values(simulation.store.load()?.allocations ?? {});
+        for (const { memory } of stored) if (memory.jobId) known.add(memory.jobId);
+      }
       if (call.type === "start" || call.type === "rerun") count(`start ${call.replica}`, MOST_ATTEMPTS);
       if (call.type === "cancel") count(`cancel ${call.jobId}`, MOST_ATTEMPTS);
       if (call.type !== "submit") return;
@@ -35,7 +42,7 @@ export const noStorms: SafetyRule = (simulation, violated) => {
       count(`submit ${allocation} on ${lane}`, MOST_ATTEMPTS);
       const jobs = cluster.jobs.filter((job) => allocationOf(job) === allocation);
       const last = jobs.at(-1);
-      if (!last || (last.cancelledBy ?? "us") === "us" || !listed.has(last.id) || unexplained.has(last.id))
+      if (!last || (last.cancelledBy ?? "us") === "us" || !known.has(last.id) || unexplained.has(last.id))
         return;
       const wasAlone = jobs.every((job) => job === last || (job.endedAt ?? Infinity) < last.submittedAt);
       if (wasAlone && last.fleet === simulation.spec.fleet.name && lastNewsAt() < last.submittedAt)
@@ -43,7 +50,8 @@ export const noStorms: SafetyRule = (simulation, violated) => {
     },
 
     answered(call, _, reply) {
-      if (call.type === "jobs") for (const { id } of (reply ?? []) as Job[]) listed.add(id);
+      if (call.type === "jobs")
+        for (const { id, phase } of (reply ?? []) as Job[]) if (phase === "ended") known.add(id);
       if (call.type === "canceller" && (reply as Canceller | undefined)?.by !== "other")
         unexplained.add(call.jobId);
     },
