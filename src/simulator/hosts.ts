@@ -45,6 +45,11 @@ export class SimulatedHosts {
     ];
   }
 
+  /** How many panes it has, with those whose worker has exited. */
+  panes(replica: string): number {
+    return this.#current.copiesOf(replica).filter(({ hasPane }) => hasPane).length;
+  }
+
   get acts(): readonly HostAct[] {
     return this.#current.acts;
   }

@@ -75,6 +75,10 @@ const FOUND: Record<string, [shape: Partial<Shape>, steps: string]> = {
     { gpu: "always", web: "two" },
     "loseState 0 0 0, freezeHost 0 0 0, exit 0 2 0, secondWatcher 0 0 0, freezeHost 33 0 0, mend 51 0 270, loseState 0 0 0",
   ],
+  "an exited pane on a host that was frozen while the state folder was lost": [
+    { gpu: "always", agent: "placed" },
+    "wait 0 0 0, freezeHost 0 0 0, secondWatcher 0 0 0, loseState 0 0 12",
+  ],
   "a cancel of a job that no watcher lived to store, and that Slurm has forgotten": [
     { gpu: "always" },
     "crashBefore 17 0 40, crashBefore 58 7 0, endJob 0 0 0, crashBefore 0 1 12, adminCancel 0 0 0, crashBefore 0 0 270, crashBefore 0 0 40",

@@ -64,7 +64,7 @@ test("with no watcher, the pulse ends what a killed server left, and then itself
 
 test("a stop gives the grace, and leaves no process, server or launch file", async () => {
   const { fleet, host } = await watching(
-    "trap 'sleep 0.2; echo tidied; exit' TERM; echo ready; sleep 600 & wait",
+    "trap 'sleep 0.2; echo tidied; exit' TERM; echo ready; sleep 600 & while :; do sleep 0.05; done",
   );
   await host.stop("w", 30_000);
   await expect.poll(() => carrying(`${fleet.root}/`)).toEqual([]);

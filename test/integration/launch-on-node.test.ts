@@ -88,8 +88,9 @@ describe.skipIf(!hasSlurm)("a worker in an allocation", () => {
 
   test("gets TERM and its grace on the node, with its children", async () => {
     const site = await withJob();
+    // The child may be signalled first, so its end must not be what ends the parent.
     const script = `(trap 'touch child; exit' TERM; touch up; while :; do sleep 0.05; done) &
-      trap 'wait; sleep 0.2; touch saved; exit 0' TERM; echo ready; wait`;
+      trap 'wait; sleep 0.2; touch saved; exit 0' TERM; echo ready; while :; do sleep 0.05; done`;
     const launch = await site.launch(replica({ command: ["sh", "-c", script] }), site.seat);
     const screen = await site.inPane(launch);
     await expect.poll(async () => existsSync(site.path("spec/up")) && (await screen())).toContain("ready");

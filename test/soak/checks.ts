@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE, SECOND } from "../../src/system/clock.ts";
 import { readIfPresent } from "../../src/system/files.ts";
+import { readStat } from "../../src/system/proc.ts";
 import { KEY, type Rig, specOf } from "./rig.ts";
 
 /** A takeover, a paused controller's time limits and the longest backoff that a few faults earn all fit in this. */
@@ -40,10 +41,9 @@ export async function checkSettles(rig: Rig): Promise<string> {
       settled,
       watcher,
     } = (await fleet.status().catch(() => undefined)) ?? {};
-    const alive = new Set(fleet.processes());
     const hasJob = (await rig.jobs()).some(({ name, state }) => name === "agent" && state === "RUNNING");
     const edited = fleet.processes({ EDITS: String(rig.edits) }).length === wanted[0];
-    const allUp = workers.every(({ ready, waiting, pid }) => ready && !waiting && alive.has(pid ?? 0));
+    const allUp = workers.every(({ ready, waiting, pid }) => ready && !waiting && isInPane(pid ?? 0));
     const allThere = workers.length === wanted.reduce((a, b) => a + b);
     if (watcher && settled && !stale && !rejectedEdit && hasJob && edited && allUp && allThere)
       return workers.flatMap(({ jobId, pid }) => (jobId ? [] : pid)).join();
@@ -52,6 +52,11 @@ export async function checkSettles(rig: Rig): Promise<string> {
     `It settles: not after three minutes.\n${(await fleet.run(["status", "--json"])).stdout}`,
   );
   return "";
+}
+
+/** A worker that outlives its pane is alive too, but is about to be ended. */
+function isInPane(pid: number): boolean {
+  return /^r:\d+$/.test(readStat(readStat(pid)?.parent ?? 0)?.name ?? "");
 }
 
 export async function checkSecrets({ fleet, violations }: Rig): Promise<void> {

@@ -99,6 +99,7 @@ export class Settling implements Observer {
     const [copy] = copies;
     if (!copy || copies.length > 1) return `${name} has ${copies.length} processes`;
     if (!copy.mark) return undefined;
+    if (this.simulation.hosts.panes(name) > 1) return `${name} has left a pane behind`;
     if (copy.stray || copy.disowned || copy.mark.revision !== worker.revision)
       return `${name} is not as its spec says`;
     const homes: (string | undefined)[] =
