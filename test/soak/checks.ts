@@ -27,8 +27,11 @@ export async function checkAlways(rig: Rig): Promise<void> {
   }
 }
 
-/** Waits until the world matches the spec. Returns the pids of the workers on login nodes. */
-export async function checkSettles(rig: Rig): Promise<string> {
+/**
+ * Waits until the world matches the spec. Returns the pids of the workers on login nodes.
+ * `forgotten`: an edit met the loss of the state folder, so what it dropped may be left for a person to stop.
+ */
+export async function checkSettles(rig: Rig, forgotten = false): Promise<string> {
   const { fleet } = rig;
   const wanted = Object.values(specOf(rig.edits).workers).map((one) =>
     "replicas" in one ? one.replicas : 1,
@@ -41,6 +44,8 @@ export async function checkSettles(rig: Rig): Promise<string> {
       settled,
       watcher,
     } = (await fleet.status().catch(() => undefined)) ?? {};
+    const left = workers.find(({ waiting }) => waiting?.includes("mark but is not in the spec"));
+    if (left && forgotten) await fleet.run(["stop", left.name, "--timeout=20s"]);
     const hasJob = (await rig.jobs()).some(({ name, state }) => name === "agent" && state === "RUNNING");
     const edited = fleet.processes({ EDITS: String(rig.edits) }).length === wanted[0];
     const allUp = workers.every(({ ready, waiting, pid }) => ready && !waiting && isInPane(pid ?? 0));

@@ -48,7 +48,7 @@ async function playFaults(pick: Pick): Promise<void> {
     counts.faults += names.length;
     await rig.watch();
     const before = pids;
-    pids = await checkSettles(rig);
+    pids = await checkSettles(rig, names.includes("edit") && names.includes("deleteState"));
     if (names.every((name) => name in HARMLESS) && pids !== before)
       rig.violations.push(
         `Unknown is not gone, and a bad spec changes nothing: pids ${before} became ${pids}`,
