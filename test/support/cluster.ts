@@ -87,6 +87,8 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
     const database = [
       "--no-defaults",
       `--datadir=${folder}/db`,
+      // A server that starts deletes every temporary table in its tmpdir, another server's too.
+      `--tmpdir=${folder}`,
       `--user=${userName}`,
       "--innodb-log-file-size=8M",
     ];
