@@ -26,7 +26,7 @@ export interface Store {
   publish(status: FleetStatus): void;
   /** When `exec` last ran in a job, or 0. */
   lastExec(jobId: string): number;
-  /** Whether `exec` is about to start a step in a job. A store that no `exec` uses leaves it out. */
+  /** Whether `exec` is about to start a step in a job. */
   isStarting(jobId: string): boolean;
 }
 

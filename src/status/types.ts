@@ -1,3 +1,5 @@
+import type { Change } from "../../machines/worker/situation.ts";
+
 /** What `status --json` prints. The holder of the lease publishes it, so that reading it costs Slurm nothing. */
 export interface FleetStatus {
   fleet: string;
@@ -99,7 +101,7 @@ export interface WorkerStatus extends ResourceStatus {
   node?: string;
   lastError?: string;
   /** What it is about to be stopped for. */
-  change?: "duplicate" | "stop" | "removal" | "restart" | "takeover" | "move" | "edit";
+  change?: Change;
   /** How often in a row it has failed soon after starting. */
   failures?: number;
 }
